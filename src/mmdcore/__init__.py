@@ -2,7 +2,8 @@
 
 from mmdcore.errors import InputError
 from mmdcore.kernels._runtime import instruction_set, version
+from mmdcore.kernels.lasso import lasso_cv, lasso_path
 
 __version__ = version()
 
-__all__ = ["InputError", "instruction_set"]
+__all__ = ["InputError", "instruction_set", "lasso_cv", "lasso_path"]
