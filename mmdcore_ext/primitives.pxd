@@ -28,6 +28,11 @@ cdef extern from "simd/simd.h" nogil:
         void (*exp)(ptrdiff_t, const double *, double *) noexcept nogil
         void (*product)(ptrdiff_t, ptrdiff_t, ptrdiff_t, matrix_view, matrix_view, double *,
                         ptrdiff_t, product_mode) noexcept nogil
+        void (*kernel_row)(ptrdiff_t, ptrdiff_t, const double *, ptrdiff_t, double *,
+                           double *) noexcept nogil
+        void (*sort_lanes)(ptrdiff_t, double *) noexcept nogil
+        void (*scale_by_product)(ptrdiff_t, ptrdiff_t, ptrdiff_t, const double *, const double *,
+                                 double *, ptrdiff_t) noexcept nogil
 
     const primitives *simd
 

@@ -124,6 +124,41 @@ MMD_API mmd_status mmd_two_stage(ptrdiff_t p, ptrdiff_t k, mmd_cohort target, mm
                                  const mmd_lasso_options *options, mmd_lasso_fit *predictions,
                                  mmd_debiased *effects, double *gamma, double *beta);
 
+/* ---- Kernel-density mutual information ---- */
+
+/* What a column holds, which decides its kernel and the meaning of its bandwidth. */
+typedef enum {
+    MMD_NUMERIC = 0,   /* Gaussian, with h >= 0. At 0 only equal values count. */
+    MMD_UNORDERED = 1, /* Aitchison-Aitken on c distinct codes, with 0 <= lambda <= (c - 1) / c */
+    MMD_ORDERED = 2    /* Wang-van Ryzin on the codes' distance, with 0 <= lambda <= 1 */
+} mmd_kind;
+
+/* A table of samples. Members left at zero take their defaults: mmd_columns a = {x, 3}; */
+typedef struct {
+    const double *values;     /* n by count */
+    ptrdiff_t count;
+    const int *kinds;         /* an mmd_kind for each column, or NULL if all are numeric */
+    const double *bandwidths; /* one for each column, or NULL for those of mmd_bandwidths */
+} mmd_columns;
+
+/* Silverman's rule of thumb, written to out[x->count]; x->bandwidths is not read.
+ *
+ * A numeric column gets 1.059224 * spread * n^(-1 / (4 + d)). Its spread is the smallest positive
+ * one of the standard deviation, IQR / 1.349 and 1.4826 * MAD. d is 1, or with `jointly` the number
+ * of numeric columns. Constant, unordered and ordered columns get 0. */
+MMD_API mmd_status mmd_bandwidths(ptrdiff_t n, const mmd_columns *x, int jointly, double *out);
+
+/* The information, in nats, of each column of a with each column of b: out is a->count by b->count.
+ *
+ * It is the mean over samples s of log(n * sum(Ka * Kb) / (sum(Ka) * sum(Kb))), where Ka and Kb are
+ * the kernels between s and every sample, itself included. A constant column gives exactly 0. */
+MMD_API mmd_status mmd_mutual_information(ptrdiff_t n, const mmd_columns *a, const mmd_columns *b,
+                                          double *out);
+
+/* One number: the information of all of a with all of b. The kernels of a side multiply. */
+MMD_API mmd_status mmd_joint_mutual_information(ptrdiff_t n, const mmd_columns *a,
+                                                const mmd_columns *b, double *out);
+
 #ifdef __cplusplus
 }
 #endif

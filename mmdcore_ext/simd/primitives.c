@@ -183,6 +183,90 @@ static void product(ptrdiff_t m, ptrdiff_t n, ptrdiff_t k, matrix_view a, matrix
             }
 }
 
+INLINE void kernel_values(const int count, const int gaussian, ptrdiff_t n, ptrdiff_t parts,
+                          const double *column, ptrdiff_t s, ptrdiff_t t, double *out, vec *sum) {
+    vec value[EXP_BATCH];
+    UNROLL for (int v = 0; v < count; v++) value[v] = (vec){0};
+    for (ptrdiff_t part = 0; part < parts; part++, column += (n + 3) * SIMD_PAD) {
+        const double *shape = column + n * SIMD_PAD;
+        UNROLL for (int v = 0; v < count; v++) {
+            vec d = load(column + (t + v) * SIMD_PAD) - load(column + s * SIMD_PAD);
+            vec z = d * load(shape);
+            if (!gaussian) {
+                value[v] -= (vec)((ivec)load(shape + 2 * SIMD_PAD) & (d != 0));
+                value[v] -= (vec)((ivec)d & INT64_MAX) * load(shape + SIMD_PAD);
+            }
+            value[v] -= z * z;
+        }
+    }
+    exp_batch(count, value);
+    UNROLL for (int v = 0; v < count; v++) {
+        store(out + (t + v) * SIMD_PAD, value[v]);
+        *sum += value[v];
+    }
+}
+
+static void kernel_row(ptrdiff_t n, ptrdiff_t parts, const double *restrict variables, ptrdiff_t s,
+                       double *restrict out, double *restrict sums) {
+    for (ptrdiff_t lane = 0; lane < SIMD_PAD; lane += LANES) {
+        const double *column = variables + lane, *shape = column + n * SIMD_PAD;
+        vec sum = {0};
+        ptrdiff_t t = 0;
+        if (parts == 1 && !lanes_beyond(load(shape + SIMD_PAD) + load(shape + 2 * SIMD_PAD), 0))
+            for (; t + EXP_BATCH <= n; t += EXP_BATCH)
+                kernel_values(EXP_BATCH, 1, n, 1, column, s, t, out + lane, &sum);
+        for (; t + EXP_BATCH <= n; t += EXP_BATCH)
+            kernel_values(EXP_BATCH, 0, n, parts, column, s, t, out + lane, &sum);
+        for (; t < n; t++) kernel_values(1, 0, n, parts, column, s, t, out + lane, &sum);
+        store(sums + lane, sum);
+    }
+}
+
+/* Batcher's merge exchange, whose comparisons do not depend on the values. */
+static void sort_lanes(ptrdiff_t n, double *x) {
+    ptrdiff_t top = 1;
+    while (2 * top < n) top *= 2;
+    for (ptrdiff_t bit = top; bit; bit /= 2)
+        for (ptrdiff_t merged = top, start = 0, gap = bit; gap;
+             gap = merged - bit, merged /= 2, start = bit)
+            for (ptrdiff_t t = start; t < n - gap; t = (((t | bit) + 1) & ~bit) | start)
+                UNROLL for (int lane = 0; lane < SIMD_PAD; lane += LANES)
+                    order(x + t * SIMD_PAD + lane, x + (t + gap) * SIMD_PAD + lane);
+}
+
+INLINE const double *grouped_column(const double *x, ptrdiff_t k, size_t column) {
+    return x + column / SIMD_PAD * SIMD_PAD * k + column % SIMD_PAD;
+}
+
+INLINE void scale_tiles(const int vectors, ptrdiff_t m, ptrdiff_t j, ptrdiff_t k, const double *a,
+                        const double *b, double *c, ptrdiff_t c_step) {
+    ptrdiff_t i = 0;
+    UNROLL for (int rows = TILE_ROWS; rows > 0; rows /= 2)
+        for (; i + rows <= m; i += rows) {
+            const double *weights = grouped_column(a, k, i);
+            vec sum[TILE_ROWS][TILE_VECTORS];
+            UNROLL for (int r = 0; r < rows; r++)
+                UNROLL for (int v = 0; v < vectors; v++) sum[r][v] = (vec){0};
+            for (ptrdiff_t t = 0; t < k * SIMD_PAD; t += SIMD_PAD)
+                UNROLL for (int r = 0; r < rows; r++)
+                    UNROLL for (int v = 0; v < vectors; v++)
+                        sum[r][v] += weights[t + r] * load(grouped_column(b, k, j + v * LANES) + t);
+            UNROLL for (int r = 0; r < rows; r++)
+                UNROLL for (int v = 0; v < vectors; v++) {
+                    double *at = c + (i + r) * c_step + j + v * LANES;
+                    store(at, load(at) * sum[r][v]);
+                }
+        }
+}
+
+static void scale_by_product(ptrdiff_t m, ptrdiff_t n, ptrdiff_t k, const double *a,
+                             const double *b, double *c, ptrdiff_t c_step) {
+    ptrdiff_t j = 0;
+    for (; j + WIDTH <= n; j += WIDTH) scale_tiles(TILE_VECTORS, m, j, k, a, b, c, c_step);
+    UNROLL for (int v = 1; v < TILE_VECTORS; v++)
+        if (j + v * LANES == n) scale_tiles(v, m, j, k, a, b, c, c_step);
+}
+
 const primitives TABLE = {
     .name = ISA,
     .dot = dot,
@@ -194,4 +278,7 @@ const primitives TABLE = {
     .exceeding = exceeding,
     .exp = exponential,
     .product = product,
+    .kernel_row = kernel_row,
+    .sort_lanes = sort_lanes,
+    .scale_by_product = scale_by_product,
 };

@@ -45,6 +45,18 @@ typedef struct {
      * order of k, so its bits do not depend on the block it is computed in. */
     void (*product)(ptrdiff_t m, ptrdiff_t n, ptrdiff_t k, matrix_view a, matrix_view b, double *c,
                     ptrdiff_t c_step, product_mode mode);
+    /* Row s of the product kernels of SIMD_PAD variables, and its sums. A variable has `parts`
+     * columns, each n values followed by its (scale, slope, step); every array here holds the
+     * variables side by side. With d = abs(x[t] - x[s]) in each part,
+     * out[t] = exp(-sum((scale * d)^2 + slope * d + step * (d > 0))). */
+    void (*kernel_row)(ptrdiff_t n, ptrdiff_t parts, const double *variables, ptrdiff_t s,
+                       double *out, double *sums);
+    /* x.sort(axis=0), for n rows of SIMD_PAD numbers */
+    void (*sort_lanes)(ptrdiff_t n, double *x);
+    /* c (m by n, rows c_step apart) *= a.T @ b. The columns of a (k by m) and b (k by n) come in
+     * groups of SIMD_PAD, as kernel_row writes them, and n is a whole number of groups. */
+    void (*scale_by_product)(ptrdiff_t m, ptrdiff_t n, ptrdiff_t k, const double *a,
+                             const double *b, double *c, ptrdiff_t c_step);
 } primitives;
 
 extern const primitives *simd;

@@ -83,19 +83,45 @@ INLINE unsigned lanes_beyond(vec v, double bound) {
 #endif
 }
 
-/* exp(x) = 2^k * exp(r) with abs(r) <= log(2) / 2, and exp(r) from its Taylor series. */
-INLINE vec exp_nonpositive(vec x) {
+/* The smaller of each pair of lanes goes to low, and the larger to high. */
+INLINE void order(double *low, double *high) {
+    vec a = load(low), b = load(high);
+#if defined(__AVX512F__)
+    store(low, _mm512_min_pd(a, b));
+    store(high, _mm512_max_pd(a, b));
+#else
+    ivec change = ((ivec)a ^ (ivec)b) & (a > b);
+    store(low, (vec)((ivec)a ^ change));
+    store(high, (vec)((ivec)b ^ change));
+#endif
+}
+
+enum { EXP_BATCH = LANES == 8 ? 6 : 4 };
+
+/* x = exp(x) for up to EXP_BATCH vectors, whose long chains of operations then overlap.
+ * exp(x) = 2^k * exp(r) with abs(r) <= log(2) / 2, and exp(r) from its Taylor series. */
+INLINE void exp_batch(const int count, vec *x) {
     static const double series[] = {
         1 / 479001600., 1 / 39916800., 1 / 3628800., 1 / 362880., 1 / 40320., 1 / 5040.,
         1 / 720.,       1 / 120.,      1 / 24.,      1 / 6.,      1 / 2.,     1.,         1.};
     const double rounder = 0x1.8p52; /* adding it leaves the nearest integer in the low bits */
-    ivec in_range = x > -345.0;
-    x = (vec)((ivec)x & in_range);
-    vec shifted = x * 1.4426950408889634 + rounder, k = shifted - rounder;
-    vec r = x - k * 6.93147180369123816490e-01 - k * 1.90821492927058770002e-10;
-    vec sum = r * series[0] + series[1];
-    UNROLL for (int i = 2; i < 13; i++) sum = sum * r + series[i];
-    return (vec)(((uvec)sum + ((uvec)shifted << 52)) & (uvec)in_range);
+    vec r[EXP_BATCH], sum[EXP_BATCH], power[EXP_BATCH];
+    UNROLL for (int v = 0; v < count; v++) {
+        ivec in_range = x[v] > -345.0;
+        vec safe = (vec)((ivec)x[v] & in_range);
+        vec shifted = safe * 1.4426950408889634 + rounder, k = shifted - rounder;
+        r[v] = safe - k * 6.93147180369123816490e-01 - k * 1.90821492927058770002e-10;
+        power[v] = (vec)((((uvec)shifted + 1023) << 52) & (uvec)in_range);
+        sum[v] = r[v] * series[0] + series[1];
+    }
+    UNROLL for (int i = 2; i < 13; i++)
+        UNROLL for (int v = 0; v < count; v++) sum[v] = sum[v] * r[v] + series[i];
+    UNROLL for (int v = 0; v < count; v++) x[v] = sum[v] * power[v];
+}
+
+INLINE vec exp_nonpositive(vec x) {
+    exp_batch(1, &x);
+    return x;
 }
 
 #endif

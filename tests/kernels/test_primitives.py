@@ -51,3 +51,34 @@ def test_product_matches_numpy_whatever_the_block(m, n, k, order):
 
     simd.product(a, b, c, True)
     assert_allclose(c, 2 * a @ b, atol=1e-12)
+
+
+@pytest.mark.parametrize(("n", "parts"), [(1, 1), (9, 1), (30, 3)])
+def test_kernel_row_matches_numpy(n, parts):
+    rng = np.random.default_rng(n)
+    values = rng.integers(0, 4, (parts, n, 8)).astype(float)
+    scale, slope, step = rng.uniform(size=(3, parts, 1, 8))
+    d = abs(values - values[:, [n // 2]])
+    expected = np.exp(-((scale * d) ** 2 + slope * d + step * (d > 0)).sum(axis=0))
+
+    row, sums = simd.kernel_row(np.concatenate([values, scale, slope, step], axis=1), n // 2)
+    assert_allclose(row, expected, rtol=1e-13)
+    assert_allclose(sums, expected.sum(axis=0), rtol=1e-13)
+
+
+@pytest.mark.parametrize(("m", "groups"), [(1, 1), (7, 2), (15, 3), (16, 5)])
+def test_scale_by_product_matches_numpy(m, groups):
+    rng = np.random.default_rng(m)
+    a, b = rng.uniform(size=(2, 13, 8)), rng.uniform(size=(groups, 13, 8))
+    c = rng.uniform(size=(m, 8 * groups))
+    expected = c * (np.hstack(a).T @ np.hstack(b))[:m]
+    simd.scale_by_product(a, b, c)
+    assert_allclose(c, expected, rtol=1e-13)
+
+
+@pytest.mark.parametrize("n", LENGTHS)
+def test_sort_lanes_matches_numpy(n):
+    x = np.random.default_rng(n).normal(size=(n, 8)).round(1)
+    expected = np.sort(x, axis=0)
+    simd.sort_lanes(x)
+    assert_array_equal(x, expected)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from primitives cimport PRODUCT_ADD, PRODUCT_SET, matrix, padded, simd, matrix_view
+from primitives cimport PRODUCT_ADD, PRODUCT_SET, SIMD_PAD, matrix, matrix_view, padded, simd
 
 
 cdef matrix_view view(const double[:, :] x) noexcept:
@@ -72,3 +72,24 @@ def product(const double[:, :] a, const double[:, :] b, double[:, ::1] c, bint a
     require(a.shape[1] == len(b) and len(a) == len(c) and b.shape[1] == c.shape[1])
     simd.product(len(c), c.shape[1], len(b), view(a), view(b), &c[0, 0], c.shape[1],
                  PRODUCT_ADD if add else PRODUCT_SET)
+
+
+def kernel_row(const double[:, :, ::1] variables, ptrdiff_t s):
+    cdef ptrdiff_t n = variables.shape[1] - 3
+    require(variables.shape[2] == SIMD_PAD and 0 <= s < n)
+    cdef double[:, ::1] out = np.empty((n, SIMD_PAD))
+    cdef double[::1] sums = np.empty(SIMD_PAD)
+    simd.kernel_row(n, len(variables), &variables[0, 0, 0], s, &out[0, 0], &sums[0])
+    return out.base, sums.base
+
+
+def scale_by_product(const double[:, :, ::1] a, const double[:, :, ::1] b, double[:, ::1] c):
+    require(a.shape[1] == b.shape[1] and a.shape[2] == b.shape[2] == SIMD_PAD)
+    require(c.shape[0] <= a.shape[0] * SIMD_PAD and c.shape[1] == b.shape[0] * SIMD_PAD)
+    simd.scale_by_product(len(c), c.shape[1], a.shape[1], &a[0, 0, 0], &b[0, 0, 0], &c[0, 0],
+                          c.shape[1])
+
+
+def sort_lanes(double[:, ::1] x):
+    require(x.shape[1] == SIMD_PAD)
+    simd.sort_lanes(len(x), &x[0, 0])

@@ -1,0 +1,44 @@
+"""Bandwidths and mutual information on arrays."""
+
+import numpy as np
+
+from information.information cimport grouped_information, mmd_bandwidths, mmd_columns
+from support cimport mmd_status
+
+from mmdcore.kernels._runtime import raise_for_status
+
+
+cdef mmd_columns view(const double[:, ::1] values, const int[::1] kinds,
+                      const double[::1] widths) except *:
+    if len(kinds) != values.shape[1] or (widths is not None and len(widths) != len(kinds)):
+        raise ValueError("each column needs one kind and one bandwidth")
+    cdef mmd_columns x
+    x.values, x.count, x.kinds, x.bandwidths = &values[0, 0], len(kinds), &kinds[0], NULL
+    if widths is not None:
+        x.bandwidths = &widths[0]
+    return x
+
+
+def bandwidths(const double[:, ::1] values not None, const int[::1] kinds not None, bint jointly):
+    cdef mmd_columns x = view(values, kinds, None)
+    cdef double[::1] out = np.empty(x.count)
+    cdef mmd_status status
+    with nogil:
+        status = mmd_bandwidths(values.shape[0], &x, jointly, &out[0])
+    raise_for_status(status)
+    return out.base
+
+
+def information(a, b):
+    """All pairs of two `Variables`, whose arrays must be C-ordered."""
+    cdef ptrdiff_t n = len(a.values), a_parts = a.parts, b_parts = b.parts
+    if len(b.values) != n or min(a_parts, b_parts) < 1:
+        raise ValueError("the shapes do not agree")
+    cdef mmd_columns left = view(a.values, a.kinds, a.bandwidths)
+    cdef mmd_columns right = view(b.values, b.kinds, b.bandwidths)
+    cdef double[:, ::1] out = np.empty((left.count // a_parts, right.count // b_parts))
+    cdef mmd_status status
+    with nogil:
+        status = grouped_information(n, &left, a_parts, &right, b_parts, &out[0, 0])
+    raise_for_status(status)
+    return out.base
