@@ -56,6 +56,7 @@ class MediationData:
         outcome: Floats, or a Categorical.
         covariates: Numbers, with log depth if the mediators are counts.
         status: For every mediator given, in that order, "ok" or why it is left out.
+        exposure_columns: The metadata columns that the exposures came from, if they did.
     """
 
     exposures: pd.DataFrame
@@ -63,11 +64,17 @@ class MediationData:
     outcome: pd.Series
     covariates: pd.DataFrame | None
     status: pd.Series
+    exposure_columns: list[str]
     record: Record
 
 
 def prepare_mediation(
-    exposures: Any, mediators: Any, metadata: Any, options: MediationOptions
+    exposures: Any,
+    mediators: Any,
+    metadata: Any,
+    options: MediationOptions,
+    *,
+    adjust_for_depth: bool = True,
 ) -> MediationData:
     """Reads, joins, filters and scales. `exposures` is a table, or names metadata columns."""
     record = Record()
@@ -90,12 +97,14 @@ def prepare_mediation(
 
     outcome = design.outcome()
     m, log_depth, status = _mediators(taxa, design)
-    covariates = design.covariates(None if log_depth is None else log_depth.to_frame())
+    covariates = design.covariates(
+        log_depth.to_frame() if adjust_for_depth and log_depth is not None else None
+    )
     x = person_exposures(design, measured, columns)
     if options.fold_change is not None:
         x = _changed_exposures(x, outcome, options.fold_change, inputs)
     record.facts.update(taxa=m.shape[1], exposures=x.shape[1])
-    return MediationData(x, m, outcome, covariates, status, record)
+    return MediationData(x, m, outcome, covariates, status, columns, record)
 
 
 def _mediators(
