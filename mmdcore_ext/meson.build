@@ -7,6 +7,7 @@ core_flags = ['-O3', '-ffunction-sections', '-fdata-sections', '-fno-math-errno'
 kernel_sources = files('about.c')
 subdir('simd')
 subdir('lasso')
+subdir('guard')
 subdir('information')
 
 core = static_library(

@@ -1,10 +1,14 @@
 """Running blocks of a screen on joblib, with the same bits for any number of workers."""
 
+import pickle
+import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from functools import cache
 from numbers import Integral
+from threading import Lock
 from typing import Any, TypeVar
+from uuid import uuid4
 
 from mmdcore.errors import InputError
 
@@ -12,15 +16,32 @@ Shared = TypeVar("Shared")
 Block = TypeVar("Block")
 Output = TypeVar("Output")
 
+_blas_lock = Lock()
+# One entry for each caller inside `one_blas_thread`. The first remembers the earlier limit.
+_blas_limits: list[Any] = []
+
 
 def block_slices(count: int, size: int) -> list[slice]:
     """Bounds of the blocks. `size` must not depend on the number of workers."""
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
-def one_blas_thread() -> AbstractContextManager[Any]:
-    """BLAS changes its bits with its thread count, so every analysis runs inside this."""
-    return _thread_pools().limit(limits=1, user_api="blas")
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """BLAS changes its bits with its thread count, so every analysis runs inside this.
+
+    The limit is the whole process's, so it is lifted only when the last thread leaves.
+    """
+    with _blas_lock:
+        _blas_limits.append(
+            None if _blas_limits else _thread_pools().limit(limits=1, user_api="blas")
+        )
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            if (limit := _blas_limits.pop()) is not None:
+                limit.restore_original_limits()
 
 
 def run_blocks(
@@ -39,19 +60,39 @@ def run_blocks(
     """
     if isinstance(n_jobs, bool) or not isinstance(n_jobs, Integral) or n_jobs == 0:
         raise InputError(f"n_jobs is {n_jobs!r}. Pass a number of threads, or -1 for all cores.")
-    import joblib
-    from tqdm import tqdm
-
     with one_blas_thread():
         if count == 1:
             yield from (task(shared, block) for block in blocks)
             return
-        outputs = joblib.Parallel(n_jobs=n_jobs, prefer="threads", return_as="generator")(
-            joblib.delayed(task)(shared, block) for block in blocks
-        )
+        import joblib
+        from tqdm import tqdm
+
+        handle = _send_to_cluster(shared)
+        outputs = joblib.Parallel(
+            n_jobs=n_jobs, prefer="threads", return_as="generator", batch_size=1
+        )(joblib.delayed(_run_block)(task, handle, block) for block in blocks)
+        terminal = sys.stderr is not None and sys.stderr.isatty()
         yield from tqdm(
-            outputs, label, total=count, unit="block", disable=None, delay=1, leave=False
+            outputs, label, total=count, unit="block", disable=not terminal, delay=1, leave=False
         )
+
+
+def _run_block(task: Callable[[Shared, Block], Output], shared: Shared, block: Block) -> Output:
+    with one_blas_thread():
+        return task(shared, block)
+
+
+def _send_to_cluster(shared: Any) -> Any:
+    """Under Dask, a future that each worker fetches once. Otherwise `shared` itself.
+
+    It is a task's result and not scattered data, so that it outlives the worker that holds it.
+    """
+    from joblib.parallel import get_active_backend
+
+    client = getattr(get_active_backend(prefer="threads")[0], "client", None)
+    if client is None:
+        return shared
+    return client.submit(pickle.loads, pickle.dumps(shared), key=f"mmdcore-shared-{uuid4().hex}")
 
 
 @cache

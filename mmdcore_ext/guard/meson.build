@@ -1,0 +1,1 @@
+kernel_sources += files('guarded_test.pyx', 'subset_search.pyx')

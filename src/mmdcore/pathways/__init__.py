@@ -1,0 +1,1 @@
+"""Which metabolites affect an outcome, and through which microbes."""
