@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from mmdcore.errors import InputError
-from mmdcore.io.files import File
+from mmdcore.io.files import File, check_cells
 
 Row = tuple[int, list[str]]
 
@@ -35,6 +35,8 @@ def text_grid(file: File) -> Grid:
         return io.TextIOWrapper(io.BytesIO(file.data), encoding, newline="")
 
     separator = _separator(lines())
+    height = max(1, file.data.count(b"\n"))
+    check_cells(height, file.data.count(separator.encode()) // height + 1, file.name)
 
     def rows() -> Iterator[Row]:
         reader = csv.reader(lines(), delimiter=separator, skipinitialspace=separator != "\t")

@@ -101,15 +101,13 @@ def load_sheet(source: Any, description: str, options: ReadOptions) -> Sheet:
     body = find_body(grid)
     rows: list[list[str]] = []
     types = [""] * len(body.header)
+    # In QIIME's sheets, any row that starts with # is a comment.
+    qiime = body.header[0].lower() in ("#sampleid", "#sample id", "sample-id", "feature id")
     for _, cells in body.rows():
         check_cells(len(rows), len(cells), grid.source, _CELL_COST)
         if cells[0].lower().startswith("#q2:types"):
             types = cells
-        elif (
-            not cells[0].startswith("#")
-            or cells[0][1:2].isdigit()
-            or cells[0].endswith(("!", "/A"))
-        ):
+        elif not (qiime and cells[0].startswith("#")):
             rows.append(names.as_texts(cells))
     frame = pd.DataFrame(rows, columns=pd.Index(body.header), dtype=object)
     frame = _checked(frame, grid.source)

@@ -21,6 +21,7 @@ from mmdcore.io.lineages import (
 )
 from mmdcore.io.table import Table, id_frame
 
+_LINEAGE_START = re.compile(r"\w{1,3}__|Bacteria|Archaea|Eukaryota|Fungi|Viruses|[Rr]oot")
 _BRACKEN_RANKS = dict(zip("KPCOFGS", range(7), strict=True)) | {"D": 0}
 
 
@@ -49,6 +50,7 @@ def _is_stacked(ids: list[str], values: np.ndarray) -> bool:
     nested = 0
     for j, name in enumerate(ids):
         cuts = [separator.start() for separator in re.finditer(r"[;|]|\.(?=[a-z]__)", name)]
+        cuts = cuts if _LINEAGE_START.match(name) else []
         nested += bool(cuts)
         parent = next((name[:cut] for cut in reversed(cuts) if name[:cut] in position), None)
         if parent is not None:

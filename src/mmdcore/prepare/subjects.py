@@ -18,14 +18,16 @@ def find_subjects(
     """Each sample's person or "", from `named` or else a conventional column that repeats."""
     if named:
         return sheet.values(find_column(sheet, named)).loc[samples]
+    columns = sorted(name for name in sheet.cells.columns if plain(name) in SUBJECT_HEADINGS)
+    # Beside a column of patients, a donor is someone else, such as a transplant's source.
+    columns = [name for name in columns if not plain(name).startswith("donor")] or columns
     repeating = []
-    for column in sorted(sheet.cells.columns):
-        if plain(column) in SUBJECT_HEADINGS:
-            people = sheet.values(column).loc[samples]
-            known = people[people != ""]
-            # A column "patient" of yes and no names nobody.
-            if known.duplicated().any() and not set(known.str.lower()) <= _ANSWERS:
-                repeating.append(people)
+    for column in columns:
+        people = sheet.values(column).loc[samples]
+        known = people[people != ""]
+        # A column "patient" of yes and no names nobody.
+        if known.duplicated().any() and not set(known.str.lower()) <= _ANSWERS:
+            repeating.append(people)
     if not repeating:
         return None
     people = max(repeating, key=pd.Series.nunique)
