@@ -32,7 +32,9 @@ def text_grid(file: File) -> Grid:
     encoding = _encoding(file)
 
     def lines() -> Iterator[str]:
-        return io.TextIOWrapper(io.BytesIO(file.data), encoding, newline="")
+        text = io.TextIOWrapper(io.BytesIO(file.data), encoding, newline="")
+        # Fixed-width exports pad with NUL, which the csv module refuses.
+        return (line.replace("\0", "") for line in text)
 
     separator = _separator(lines())
     height = max(1, file.data.count(b"\n"))

@@ -1,7 +1,7 @@
 """Finding the column names among titles, comments and group names."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from mmdcore.errors import InputError
@@ -38,7 +38,8 @@ class Body:
 
 def find_body(grid: Grid) -> Body:
     rows = (row for row in grid.rows() if not _is_remark(row[1]))
-    head = [(line, _trimmed(cells)) for line, cells in islice(rows, _ROWS_SEARCHED)]
+    written = dict(islice(rows, _ROWS_SEARCHED))
+    head = [(line, _trimmed(cells)) for line, cells in written.items()]
     # Of a block of comments, only the last can be the header, as "#OTU ID" is.
     while len(head) > 2 and _is_comment(head[0][1]) and _is_comment(head[1][1]):
         if plain(head[0][1][0]) in ID_HEADINGS:
@@ -50,19 +51,38 @@ def find_body(grid: Grid) -> Body:
         )
     data = [cells for _, cells in head[len(head) // 2 :]]
     position = _header_position([cells for _, cells in head[:-1]], data)
-    line, header = head[position]
-    header = as_texts(header)
-    below = [len(cells) for _, cells in head[position + 1 :]]
-    if 2 * below.count(len(header) + 1) > len(below):
-        # R writes no name above its row names.
-        lacks_corner = header[0] and plain(header[0]) not in ID_HEADINGS
-        header = ["", *header] if lacks_corner else [*header, ""]
+    line = head[position][0]
+    if not any(cells[0].strip() for _, cells in head[position:]):
+        return find_body(_without_margin(grid))
+    header = _completed(written[line], [written[below] for below, _ in head[position + 1 :]])
     if len(header) < 2:
         raise InputError(
             f"{grid.source} has a single column. It needs ids and values, separated by tabs, "
             "commas, semicolons, bars or spaces."
         )
     return Body(grid, header, line)
+
+
+def _without_margin(grid: Grid) -> Grid:
+    """The grid without the empty column that spreadsheets often have on the left."""
+
+    def rows() -> Iterator[Row]:
+        return ((line, cells[1:]) for line, cells in grid.rows() if "".join(cells[1:]).strip())
+
+    return replace(grid, rows=rows)
+
+
+def _completed(written: list[str], below: list[list[str]]) -> list[str]:
+    """The header, with an empty name for a first or last column that has none."""
+    header = as_texts(_trimmed(written))
+    overhanging = sum(len(_trimmed(cells)) == len(header) + 1 for cells in below)
+    short = 2 * sum(len(cells) == len(written) + 1 for cells in below) > len(below)
+    if not (2 * overhanging > len(below) or (overhanging and short)):
+        return header
+    # R writes no name above its row names, whatever the first column after them is called.
+    if not header[0] or _is_comment(header) or (plain(header[0]) in ID_HEADINGS and not short):
+        return [*header, ""]
+    return ["", *header]
 
 
 def _header_position(candidates: list[list[str]], data: list[list[str]]) -> int:

@@ -19,7 +19,7 @@ _UNNAMED = re.compile(
     r"|(unknown|unclassified|unassigned|unidentified|uncultured)([ _].*)?",
     re.IGNORECASE,
 )
-_BINOMIAL = re.compile(r"((?:Candidatus[ _])?\[?[A-Z][A-Za-z]+\]?(?:_[A-Z](?=[ _]))?)[ _][a-z]")
+_BINOMIAL = re.compile(r"((?:Candidatus[ _])?\[?[A-Z][A-Za-z]+\]?(?:_[A-Z](?=[ _.]))?)[ _.][a-z]")
 
 
 def rank_number(rank: str) -> int:
@@ -72,6 +72,7 @@ def name_at(lineage: Lineage, rank: int) -> str:
 
 def taxon_key(name: str) -> str:
     """What two cohorts' names for one taxon have in common."""
+    name = name.removeprefix("X.")  # R's spelling of "[Ruminococcus] gnavus" starts so
     lineage = parse_lineage(name)
     short = name_at(lineage, max(lineage)) if lineage else name
     return re.sub(r"[\W_]+", " ", short.casefold()).strip()

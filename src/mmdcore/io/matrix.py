@@ -1,8 +1,10 @@
 """Telling a grid's numbers from the text that describes them."""
 
 import math
+import re
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -16,6 +18,8 @@ from mmdcore.io.numbers import decimal_mark, is_number, is_unmeasured, parse_num
 from mmdcore.io.table import ReadOptions, Table, oriented_table
 
 Mask = NDArray[np.bool_]
+
+_ROWS_COMPARED = 50
 
 
 def read_matrix(body: Body, options: ReadOptions) -> Table:
@@ -36,7 +40,7 @@ def split_labels(
     named[:label_columns] = True
     # Rows may leave out annotations at their end, but not values.
     fewest = len(header) - int(np.argmin(named[::-1]))
-    named[0] |= not _ids_lie_elsewhere(body)
+    named[0] = named[0] or _ids_come_first(body)
     values, text, first_cells = _parse(body, named, fewest, options)
 
     numbers = ~np.isnan(values)
@@ -62,19 +66,41 @@ def split_labels(
     return values[np.ix_(~label_rows, ~labels)], rows, columns
 
 
-def _ids_lie_elsewhere(body: Body) -> bool:
-    """Whether the first column holds measurements, because another is headed as the ids."""
-    first, *others = (names.plain(name) for name in body.header)
-    if not first or first in names.ANNOTATION_HEADINGS:
+def _ids_come_first(body: Body) -> bool:
+    """Whether the first column holds names. Refuses a table that lacks them on either side."""
+    source, (first, *others) = body.grid.source, body.header
+    rows = [cells for _, cells in islice(body.rows(), _ROWS_COMPARED)]
+    ids, *columns = (list(column) for column in zip(*rows, strict=True)) if rows else [[]]
+    if not first or names.is_row_numbers(first, ids):
+        return True
+    if any(map(_is_word, ids)):
+        if _same_series(first, ids[0]) and all(map(is_number, others)):
+            raise InputError(
+                f"{source} has no header: row {body.line} holds values. Add a row of names."
+            )
+        return True
+    headings = {names.plain(heading) for heading in others}
+    if headings & (names.ID_HEADINGS - names.LINEAGE_HEADINGS - names.SUBJECT_HEADINGS):
         return False
-    cells = [cells[0] for (_, cells), _ in zip(body.rows(), range(200), strict=False)]
-    if names.is_row_numbers(first, cells):
-        return False
-    if not all(is_number(cell) or is_unmeasured(cell) for cell in cells):
-        return False
-    headed = (names.ID_HEADINGS - names.LINEAGE_HEADINGS - names.SUBJECT_HEADINGS) & set(others)
-    last = next(body.rows())[1][-1]
-    return bool(headed) or (not others[-1] and not is_number(last) and not is_unmeasured(last))
+    # Whole numbers can be ids, but not under a heading such as S1 that has S2 beside it.
+    in_series = _same_series(first, others[0])
+    numbered = len(set(ids)) == len(ids) and all(name.strip().isdecimal() for name in ids)
+    if any(len(set(cells)) == len(ids) and all(map(_is_word, cells)) for cells in columns):
+        return numbered and not in_series and bool(others[-1])
+    if in_series:
+        raise InputError(
+            f"{source} has no column of names: its first, '{first}', holds values. Add one."
+        )
+    return True
+
+
+def _is_word(cell: str) -> bool:
+    return not is_number(cell) and not is_unmeasured(cell)
+
+
+def _same_series(name: str, other: str) -> bool:
+    """Whether two names differ in their digits alone."""
+    return name != other and re.sub(r"\d+", "0", name) == re.sub(r"\d+", "0", other)
 
 
 def _parse(
@@ -83,10 +109,8 @@ def _parse(
     """Each cell's number or NaN, which cells hold words, and each row's first cell."""
     grid, width = body.grid, len(body.header)
     measured = np.flatnonzero(~named).tolist()
-    mark = "."
-    if grid.separator:
-        unlabelled = ((line, [cells[j] for j in measured]) for line, cells in body.rows())
-        mark = decimal_mark(unlabelled, grid.source, grid.separator, options.decimal)
+    unlabelled = ((line, [cells[j] for j in measured]) for line, cells in body.rows())
+    mark = decimal_mark(unlabelled, grid.source, grid.separator, options.decimal)
 
     @lru_cache(maxsize=4096)
     def read(cell: str) -> float | None:
@@ -128,18 +152,19 @@ def _parse_row(
             failed.append(len(numbers))
         numbers.append(math.nan if number is None else number)
 
-    if mark == ".":
-        remaining = iter(cells)
-        while len(numbers) < len(cells):
-            try:
-                numbers.extend(map(float, remaining))
-            except ValueError:
-                read_next()
-        # float() takes "1_2" for 12, so a row that may hold such a name is read again.
-        if "".join(cells).count("_") == sum(cells[j].count("_") for j in failed):
-            return numbers, failed
-        numbers.clear()
-        failed.clear()
+    # float() is quick, and `read` takes the cells that it refuses.
+    pointed = cells if mark == "." else ["" if "." in x else x.replace(",", ".") for x in cells]
+    remaining = iter(pointed)
+    while len(numbers) < len(cells):
+        try:
+            numbers.extend(map(float, remaining))
+        except ValueError:
+            read_next()
+    # float() takes "1_2" for 12, so a row that may hold such a name is read again.
+    if "".join(cells).count("_") == sum(cells[j].count("_") for j in failed):
+        return numbers, failed
+    numbers.clear()
+    failed.clear()
     for _ in cells:
         read_next()
     return numbers, failed

@@ -22,6 +22,7 @@ def metabolon_table(book: Workbook, options: ReadOptions) -> Table | None:
     ]
     sheet = options.sheet or (unscaled[0] if len(unscaled) == 1 else None)
     grid = book.grid(sheet)
+    options = replace(options, decimal=options.decimal or ".")
     table = _block_layout(grid, options)
     if table is None and "Chemical Annotation" in book.sheets:
         table = _sheet_layout(book, grid, options)

@@ -1,6 +1,6 @@
 """Sheets that describe samples."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -53,15 +53,14 @@ class Sheet:
 
     def numbers(self, values: pd.Series) -> pd.Series:
         """`values` as numbers, with NaN for each cell that is not one."""
-        mark = "."
-        if self.separator:
-            # The column's own numbers come first, and the other columns settle any doubt.
-            own = [(i, [cell]) for i, cell in enumerate(values, start=2)]
-            if any("," in cell or self.separator == ";" for cell in values if is_number(cell)):
-                source = f"{self.source}, column '{values.name}'"
-                mark = decimal_mark(own, source, self.separator, self.decimal)
+        # The column's own numbers come first, and the other columns settle any doubt.
+        source = f"{self.source}, column '{values.name}'"
+        mark = decimal_mark([(0, values.tolist())], source, self.separator, self.decimal)
         parsed = [parse_number(cell, mark) for cell in values]
-        return pd.Series(np.array(parsed, dtype=float), index=values.index, name=values.name)
+        numbers = pd.Series(np.array(parsed, dtype=float), index=values.index, name=values.name)
+        # Beside 0.2, nothing shows whether 20% is 20 or 0.2.
+        percent = np.array([cell.endswith("%") for cell in values], dtype=bool)
+        return numbers.mask(percent) if numbers[~percent].any() else numbers
 
 
 def read_metadata(
@@ -75,6 +74,7 @@ def read_metadata(
     """
     read = load_sheet(opened(path), "The metadata", ReadOptions(sheet=sheet, decimal=decimal))
     heading = names.id_columns(read.cells)[0]
+    read = replace(read, cells=read.cells[_describes_sample(read.cells, heading)])
     columns = {}
     for column in read.cells.columns.drop(heading):
         values = read.values(column)
@@ -87,6 +87,13 @@ def read_metadata(
     return pd.DataFrame(columns, index=read.cells.index).set_axis(ids.rename(heading or None))
 
 
+def _describes_sample(cells: pd.DataFrame, heading: str) -> list[bool]:
+    """False for a row of totals, and for a row of units under the header."""
+    described = [names.plain(name) not in names.TOTAL_HEADINGS for name in cells[heading]]
+    described[0] &= bool(cells[heading].iloc[0]) or any(map(is_number, cells.iloc[0]))
+    return described
+
+
 def load_sheet(source: Any, description: str, options: ReadOptions) -> Sheet:
     """Reads a `File` or a table in memory, which messages call `description`."""
     if not isinstance(source, File):
@@ -94,7 +101,7 @@ def load_sheet(source: Any, description: str, options: ReadOptions) -> Sheet:
         parts = [index_labels(frame.index), frame.reset_index(drop=True)]
         if frame.index.name is not None and frame.index.name in frame.columns:
             parts[0].columns = pd.Index([""])
-        return frame_sheet(pd.concat(parts, axis=1), description)
+        return replace(frame_sheet(pd.concat(parts, axis=1), description), decimal=options.decimal)
     grid = file_grid(source, options.sheet)
     if is_geo(grid):
         return Sheet(grid.source, geo_samples(grid))
@@ -106,7 +113,7 @@ def load_sheet(source: Any, description: str, options: ReadOptions) -> Sheet:
     for _, cells in body.rows():
         check_cells(len(rows), len(cells), grid.source, _CELL_COST)
         if cells[0].lower().startswith("#q2:types"):
-            types = cells
+            types, qiime = cells, True
         elif not (qiime and cells[0].startswith("#")):
             rows.append(names.as_texts(cells))
     frame = pd.DataFrame(rows, columns=pd.Index(body.header), dtype=object)

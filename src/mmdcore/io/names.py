@@ -35,14 +35,16 @@ ANNOTATION_HEADINGS = ID_HEADINGS | frozenset(
     | {"ncbitaxid", "cladetaxid", "taxonomyid", "taxid", "pubchem", "hmdb", "kegg"}
     | {"mz", "rt", "retentiontime", "rowid", "rowmz", "rowretentiontime", "mzmed", "rtmed"}
 )
-TOTAL_HEADINGS = frozenset({"total", "totals", "sum", "grandtotal", "totalreads", "totalcounts"})
+TOTAL_HEADINGS = frozenset(
+    {"total", "totals", "sum", "grandtotal", "totalreads", "totalcounts", "mean", "average"}
+)
 
 _ROW_NUMBER_HEADINGS = frozenset({"", "x", "index", "unnamed0", "row", "no"})
 _FEATURE_NAME = re.compile(
     r"(?i:(z?otu|asv|sv|feature|taxon|gene|metabolite)[ _.-]?\d+$)"
     r"|[0-9a-f]{32}$|[ACGT]{40}"  # hashed and literal sequences
     r"|.*\b[a-z]__|D_0__|(Bacteria|Archaea)\b"  # lineages
-    r"|[A-Z][a-z]{4,}[ _][a-z]{4,}$"  # binomials
+    r"|[A-Z][a-z]{4,}[ _.][a-z]{4,}$"  # binomials
     r"|HMDB\d|ENS[A-Z]*[GT]\d|cg\d{8}|\d+_(\w_)?at$|[\d.]+(__|/|@)[\d.]+$"
     r"|.*[a-z]{2}(ic acid|ate|ine|ose)$"
 )

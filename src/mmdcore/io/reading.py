@@ -59,7 +59,7 @@ def read_table(
         table = table.flipped()
     elif not samples_in and not table.oriented:
         table = table.noting("nothing shows where the samples are, so they are taken as the rows.")
-    table = unstack_ranks(table, rank)
+    table = unstack_ranks(table, rank).noting_labels()
     frame = table.frame()
     if rank:
         lineages = feature_lineages(table, None if taxonomy is None else taxonomy_map(taxonomy))

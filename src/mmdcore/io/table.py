@@ -67,6 +67,11 @@ class Table:
     def noting(self, note: str) -> Self:
         return replace(self, notes=(*self.notes, f"{self.source}: {note}"))
 
+    def noting_labels(self) -> Self:
+        labels = [name for side in (self.samples, self.features) for name in side.columns[1:]]
+        note = f"taken as labels, not values: {names.examples(labels, 30)}."
+        return self.noting(note) if any(labels) else self
+
     def keep_samples(self, kept: NDArray[np.bool_]) -> Self:
         if kept.all():
             return self
@@ -122,18 +127,31 @@ def oriented_table(
     table = Table(source, values, rows, columns, written_in="rows")
     table = _without_totals(_without_totals(table).flipped()).flipped()
     lean = _lean_to_samples_in_rows(table)
-    return replace(table.flipped() if lean < 0 else table, oriented=lean != 0)
+    table = replace(table.flipped() if lean < 0 else table, oriented=lean != 0)
+    return _without_barplot_metadata(table)
+
+
+def _without_barplot_metadata(table: Table) -> Table:
+    """The CSV of a QIIME 2 bar plot is headed "index", and has the metadata after the taxa."""
+    ids = table.feature_ids
+    taxa = np.array(["__" in name or ";" in name or name == "Unassigned" for name in ids])
+    if table.samples.columns[0] != "index" or not taxa[:1].any():
+        return table
+    described = {ids[j]: names.as_texts(table.values[:, j]) for j in np.flatnonzero(~taxa)}
+    return replace(table.keep_features(taxa), samples=table.samples.assign(**described))
 
 
 def _without_totals(table: Table) -> Table:
     ids = table.sample_ids
     totals = np.array([names.plain(name) in names.TOTAL_HEADINGS for name in ids], dtype=bool)
-    padding = np.array([not name for name in ids], dtype=bool)
-    padding[padding] = np.isnan(table.values[padding]).all(axis=1) & bool(table.values.size)
+    unnamed = np.array([not name for name in ids], dtype=bool)
+    padding = np.zeros_like(unnamed)
+    padding[unnamed] = np.isnan(table.values[unnamed]).all(axis=1) & bool(table.values.size)
+    if len(ids) > 2 and unnamed[-1] and not padding[-1]:
+        totals[-1] = np.allclose(table.values[-1], np.nansum(table.values[:-1], axis=0), rtol=1e-3)
     if totals.any():
-        table = table.noting(
-            f"{names.examples(np.array(ids)[totals])} is a total, and is not used."
-        )
+        named = (name or "the unnamed last line" for name in np.array(ids)[totals])
+        table = table.noting(f"taken as totals, and not used: {names.examples(named)}.")
     return table.keep_samples(~totals & ~padding)
 
 

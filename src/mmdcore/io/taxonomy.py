@@ -21,14 +21,13 @@ def read_taxonomy(path: Any, *, sheet: str | None = None) -> pd.DataFrame:
     """
     read = load_sheet(opened(path), "The taxonomy", ReadOptions(sheet=sheet))
     cells = read.cells
-    first = cells.columns[0]
-    heading = (
-        names.id_columns(cells)[0] if names.is_row_numbers(first, list(cells[first])) else first
-    )
+    heading = cells.columns[0]
+    if names.is_row_numbers(heading, list(cells[heading])):
+        # The next column holds the ids, unless it is where the lineages start.
+        following = cells.iloc[:, 1:2]
+        if not following.empty and lineage_column(following) is None:
+            heading = following.columns[0]
     columns = cells.drop(columns=heading)
-    if lineage_column(columns) is None:
-        columns = cells.drop(columns=first)
-        heading = first
     if lineage_column(columns) is None:
         raise InputError(
             f"{read.source} has no lineages. After the ids it needs a column named Taxon or "

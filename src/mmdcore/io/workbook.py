@@ -27,6 +27,7 @@ class Workbook:
         except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
             raise self._damaged(error) from error
         self.sheets: list[str] = self._book.sheet_names
+        self._grids: dict[str, Grid] = {}
 
     def grid(self, sheet: str | None) -> Grid:
         """The named sheet, or the only one that holds a table."""
@@ -42,6 +43,11 @@ class Workbook:
             raise InputError(
                 f"{self.name} has no sheet '{sheet}'. Choose among {examples(self.sheets, 20)}."
             )
+        if sheet not in self._grids:
+            self._grids[sheet] = self._read(sheet)
+        return self._grids[sheet]
+
+    def _read(self, sheet: str) -> Grid:
         from python_calamine import CalamineError
 
         try:

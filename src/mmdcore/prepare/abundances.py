@@ -2,19 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
 from mmdcore.errors import InputError
 from mmdcore.io.lineages import Lineage, is_unclassified
-from mmdcore.io.names import examples
+from mmdcore.io.names import plain
 from mmdcore.io.ranks import feature_lineages, sum_to_rank, unstack_ranks
 from mmdcore.io.table import Table
 from mmdcore.prepare.inputs import Inputs
 
 # Centred or logged values are negative throughout. Fewer negative cells than this are mistakes.
 _STRAY_NEGATIVES = 0.02
+# Numbers about the samples that people keep beside the taxa.
+_SAMPLE_FACTS = frozenset(
+    {"age", "bmi", "sex", "gender", "day", "week", "time", "timepoint", "visit", "depth", "reads"}
+    | {"readcount", "librarysize", "shannon", "simpson", "chao1", "richness"}
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +53,14 @@ def abundances(
     """
     rank, record = inputs.options.rank, inputs.record
     table = unstack_ranks(table, rank)
+    variables = {inputs.options.outcome, *inputs.options.covariates}
+    described = np.array([x in variables or plain(x) in _SAMPLE_FACTS for x in table.feature_ids])
     frame = table.frame()
+    if described.any():
+        record.drop("taxon", inputs.role(name), frame.columns[described], "describes the samples")
+        table = table.keep_features(~described)
+        lineages = lineages and list(compress(lineages, ~described))
+        frame = table.frame()
     transformed = _is_transformed(frame, name, inputs)
     if not transformed:
         _check_counts(frame, table.source, inputs.role(name))
@@ -75,9 +88,7 @@ def abundances(
 
 def note_table(table: Table, inputs: Inputs) -> None:
     """Records what the reader chose, and the rows and columns that it took for labels."""
-    inputs.record.note(*table.notes)
-    if labels := [name for side in (table.samples, table.features) for name in side.columns[1:]]:
-        inputs.record.note(f"{table.source}: taken as labels, not values: {examples(labels, 8)}.")
+    inputs.record.note(*table.noting_labels().notes)
 
 
 def present_in(values: np.ndarray, share: float) -> np.ndarray:

@@ -1,8 +1,10 @@
 """Settling each table's orientation and id column by its overlap with the others."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -35,6 +37,29 @@ class _Reading(Generic[Side]):
     credible: bool
     as_written: bool
 
+    @cached_property
+    def spellings(self) -> dict[str, str]:
+        """Each id under what R and spreadsheets would leave of it, if no other id shares that."""
+        keys = {name: _spelling(name) for name in self.ids if name}
+        counts = Counter(keys.values())
+        return {key: name for name, key in keys.items() if counts[key] == 1}
+
+    @cached_property
+    def row_numbers(self) -> bool:
+        return names.is_row_numbers(self.heading, self.ids)
+
+    def spelled_as(self, other: "_Reading") -> list[str]:
+        """The ids, as `other` writes those that it has too."""
+        shared = self.spellings.keys() & other.spellings.keys()
+        theirs = {self.spellings[key]: other.spellings[key] for key in shared}
+        return [theirs.get(name, name) for name in self.ids]
+
+
+def _spelling(name: str) -> str:
+    """An id without its case, kind of punctuation, leading zeros, or the X that R puts first."""
+    key = re.sub(r"[\W_]", ".", re.sub(r"^X(?=[\d.])", "", name).casefold())
+    return key.lstrip("0") if key.isdecimal() else key
+
 
 def join_metadata(table: Table, sheet: Sheet, role: str, record: Record) -> tuple[Table, Sheet]:
     """The table with its sample ids settled, and the sheet's cells indexed by the same ids."""
@@ -42,7 +67,7 @@ def join_metadata(table: Table, sheet: Sheet, role: str, record: Record) -> tupl
     sheet = theirs.side
     if theirs.heading and theirs.heading != sheet.cells.columns[0]:
         record.note(f"{sheet.source}: the sample ids are in the column '{theirs.heading}'.")
-    table = _settled(ours, role, record)
+    table = _settled(ours, theirs, role, record)
     # Only a repeat among the samples in use is ambiguous.
     ids = pd.Index(theirs.ids)
     used = ids.isin(table.sample_ids)
@@ -57,7 +82,7 @@ def join_table(table: Table, sheet: Sheet, role: str, record: Record) -> Table:
     own = _Reading(sheet, "", list(sheet.cells.index), True, True)
     own = replace(own, credible=not names.is_row_numbers("", own.ids))
     ours, theirs = _best_pair(list(_table_readings(table)), [own, *_column_readings(sheet, True)])
-    table = _settled(ours, role, record)
+    table = _settled(ours, theirs, role, record)
     if theirs.ids == own.ids:
         return table
     record.note(f"{table.source} is joined through '{theirs.heading}' in {sheet.source}.")
@@ -67,9 +92,7 @@ def join_table(table: Table, sheet: Sheet, role: str, record: Record) -> Table:
     listed = np.array([name in sample_of for name in table.sample_ids])
     record.drop("sample", role, np.array(table.sample_ids)[~listed].tolist(), "not in the metadata")
     table = table.keep_samples(listed)
-    samples = table.samples.copy()
-    samples.isetitem(0, np.array([sample_of[name] for name in table.sample_ids], dtype=object))
-    return replace(table, samples=samples)
+    return _renamed(table, [sample_of[name] for name in table.sample_ids])
 
 
 def join_tables(
@@ -77,13 +100,17 @@ def join_tables(
 ) -> tuple[Table, Table]:
     """Two tables with their sample ids settled against each other."""
     ours, theirs = _best_pair(list(_table_readings(first)), list(_table_readings(second)))
-    return _settled(ours, roles[0], record), _settled(theirs, roles[1], record)
+    return _settled(ours, ours, roles[0], record), _settled(theirs, ours, roles[1], record)
 
 
 def shared_samples(tables: dict[str, pd.Index], record: Record) -> pd.Index:
     """The samples that every table has, sorted. `tables` gives each role's ids."""
     shared = pd.Index(sorted(set.intersection(*map(set, tables.values()))))
     listed = shared
+    strays = {role: ids.difference(shared) for role, ids in tables.items()}
+    if all(len(ids) for ids in strays.values()):
+        sides = (f"{role} has {names.examples(ids, 3)}" for role, ids in strays.items())
+        record.note(f"Some ids match nothing, so check their spelling: {'; '.join(sides)}.")
     for role, ids in tables.items():
         for other, other_ids in tables.items():
             absent = ids.difference(other_ids).difference(listed)
@@ -94,18 +121,22 @@ def shared_samples(tables: dict[str, pd.Index], record: Record) -> pd.Index:
 
 def _table_readings(table: Table) -> Iterator[_Reading[Table]]:
     for turned in (table, table.flipped()) if table.written_in else (table,):
-        for heading in names.id_columns(turned.samples):
+        for position, heading in enumerate(names.id_columns(turned.samples)):
             ids = names.as_texts(turned.samples[heading])
-            plausible = turned is table or not table.oriented
-            credible = plausible and not names.is_row_numbers(heading, ids)
-            yield _Reading(turned, heading, ids, credible, turned is table)
+            numbering = names.is_row_numbers(heading, ids)
+            credible = (turned is table or not table.oriented) and not numbering
+            # Beside real ids, row numbers would join the tables by position.
+            if not (numbering and position):
+                yield _Reading(turned, heading, ids, credible, turned is table)
 
 
 def _column_readings(sheet: Sheet, as_written: bool) -> Iterator[_Reading[Sheet]]:
-    for position, heading in enumerate(names.id_columns(sheet.cells)):
+    first = sheet.cells.columns[0]
+    leading = sheet.cells.columns[: 1 + names.is_row_numbers(first, sheet.cells[first].tolist())]
+    for heading in names.id_columns(sheet.cells):
         ids = sheet.cells[heading].tolist()
         # Ages and run orders can be distinct whole numbers too.
-        headed = position == 0 or names.plain(heading) in names.ID_HEADINGS
+        headed = heading in leading or names.plain(heading) in names.ID_HEADINGS
         measured = not headed and all(len(name) < 4 and name.isdecimal() for name in ids if name)
         credible = as_written and not measured and not names.is_row_numbers(heading, ids)
         if not measured or "id" in heading.lower():
@@ -115,6 +146,11 @@ def _column_readings(sheet: Sheet, as_written: bool) -> Iterator[_Reading[Sheet]
 def _sheet_readings(sheet: Sheet) -> Iterator[_Reading[Sheet]]:
     yield from _column_readings(sheet, True)
     first, *others = sheet.cells.columns
+    people = [heading for heading in others if names.plain(heading) in names.SUBJECT_HEADINGS]
+    # Beside people alone, 1, 2, 3 may well be the samples. If the people fit, repeats are refused.
+    if people and not any(names.plain(h) in names.ID_HEADINGS for h in {*others} - {*people}):
+        for heading in (*people, first):
+            yield _Reading(sheet, heading, sheet.cells[heading].tolist(), False, True)
     headings = pd.Index(names.distinct([first, *sheet.cells[first]]))
     turned = np.vstack([others, sheet.cells[others].to_numpy()]).T
     cells = pd.DataFrame(turned, columns=headings, dtype=object)
@@ -122,48 +158,75 @@ def _sheet_readings(sheet: Sheet) -> Iterator[_Reading[Sheet]]:
 
 
 def _best_pair(ours: list[_Reading], theirs: list[_Reading]) -> tuple[_Reading, _Reading]:
-    their_ids = [set(reading.ids) - {""} for reading in theirs]
-    merit = {}
-    for a in ours:
-        our_ids = set(a.ids)
-        for b, ids in zip(theirs, their_ids, strict=True):
-            if overlap := len(our_ids & ids):
-                # A stray match or two must not outweigh a reading that joins most samples.
-                substantial = overlap >= min(len(our_ids), len(ids)) / 4
-                credible = a.credible and b.credible
-                as_written = 2 if credible else a.as_written + b.as_written
-                merit[a, b] = (substantial, credible, as_written, overlap)
-    if not merit:
-        raise _no_overlap(ours[0], theirs[0])
-    return max(merit, key=merit.__getitem__)
+    merits = {(a, b): merit for a in ours for b in theirs if (merit := _merit(a, b))}
+    if not merits:
+        a, b = ours[0], theirs[0]
+        counted = " Row numbers that start at 0 are not ids." * _off_by_one(a, b)
+        raise InputError(
+            f"{a.side.source} and {b.side.source} share no sample ids, in either orientation or "
+            f"any column. The first has {names.examples(a.ids, 4)}, and the second has "
+            f"{names.examples(b.ids, 4)}.{counted} Write the ids the same way in both."
+        )
+    return max(merits, key=merits.__getitem__)
 
 
-def _no_overlap(ours: _Reading, theirs: _Reading) -> InputError:
-    def loose(ids: list[str]) -> set[str]:
-        return {re.sub(r"^x?0*(?=\d)", "", names.plain(name)) for name in ids}
-
-    hint = ""
-    if loose(ours.ids) & loose(theirs.ids) - {""}:
-        hint = " They differ only in case, punctuation, leading zeros or the X that R puts first."
-    return InputError(
-        f"{ours.side.source} and {theirs.side.source} share no sample ids, in either orientation "
-        f"or any column. The first has {names.examples(ours.ids, 4)}, and the second has "
-        f"{names.examples(theirs.ids, 4)}.{hint} Write the ids the same way in both."
+def _merit(a: _Reading, b: _Reading) -> tuple[float, ...] | None:
+    """How well two readings join, the weightiest point first. None if they do not."""
+    ours, theirs = set(a.spelled_as(b)), set(b.ids) - {""}
+    overlap = len(ours & theirs)
+    if not overlap or _off_by_one(a, b):
+        return None
+    # A stray match or two must not outweigh a reading that joins most samples.
+    substantial = min(len(ours), len(theirs)) / 4
+    credible = a.credible and b.credible
+    return (
+        len(theirs.intersection(a.ids)) >= substantial,
+        overlap >= substantial,
+        credible,
+        2 if credible else a.as_written + b.as_written,
+        # Numbered features can include every sample's number, but hold many others too.
+        overlap**2 / len(ours),
     )
 
 
-def _settled(reading: _Reading[Table], role: str, record: Record) -> Table:
+def _off_by_one(a: _Reading, b: _Reading) -> bool:
+    """Whether one side is pandas' count of rows from 0, and the other is not."""
+    return any(x.row_numbers and "0" in x.ids and "0" not in y.ids for x, y in ((a, b), (b, a)))
+
+
+def _settled(reading: _Reading[Table], partner: _Reading, role: str, record: Record) -> Table:
+    """The table as `reading` has it, with its ids spelled as in `partner`."""
     table = reading.side
     if reading.heading != table.samples.columns[0]:
         record.note(f"{table.source}: the sample ids are those under '{reading.heading}'.")
     table = replace(table, samples=led_by(table.samples, reading.heading))
     if table.written_in == "columns":
         record.note(f"{table.source}: the samples are in columns.")
+    ids = reading.spelled_as(partner)
+    if changed := [
+        f"{old} is {new}" for old, new in zip(reading.ids, ids, strict=True) if old != new
+    ]:
+        record.note(
+            f"{table.source}: {len(changed):,} ids match those of {partner.side.source} but for "
+            f"case, punctuation, leading zeros or an X in front: {names.examples(changed, 3)}."
+        )
+        table = _renamed(table, ids)
+    if partner.row_numbers:
+        record.note(
+            f"{table.source} is joined by ids that look like row numbers. Check that they name "
+            "the same samples in every table."
+        )
     pooled = _pooled(table)
     record.drop("sample", role, np.array(reading.ids)[pooled].tolist(), "quality control")
     table = table.keep_samples(~pooled)
     checked_ids(table.sample_ids, "sample", table.source)
     return table
+
+
+def _renamed(table: Table, ids: list[str]) -> Table:
+    samples = table.samples.copy()
+    samples.isetitem(0, np.array(ids, dtype=object))
+    return replace(table, samples=samples)
 
 
 def _pooled(table: Table) -> np.ndarray:

@@ -105,7 +105,8 @@ def _one_to_one(
 
 
 def _loose(name: str) -> str:
-    return plain(re.sub(r"ic acid\b", "ate", _ID.sub("", name).casefold()))
+    name = re.sub(r"^X(?=[\d.])", "", _ID.sub("", name))  # R puts an X before a digit
+    return plain(re.sub(r"ic[ ._]acid\b", "ate", name.casefold()))
 
 
 def _suggest(theirs: set[str], ours: set[str], record: Record) -> None:
