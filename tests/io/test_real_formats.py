@@ -37,3 +37,24 @@ def test_every_file_gives_its_expected_reading(formats):
 def test_an_empty_geo_series_points_to_its_supplement(formats):
     with pytest.raises(InputError, match="supplementary"):
         read_table(formats / "geo_GSE99709_empty_series_matrix.txt")
+
+
+def test_geo_characteristics_serve_as_metadata(formats):
+    path = formats / "geo_GSE158089_series_matrix.txt"
+    assert read_metadata(path).index.equals(read_table(path).index)
+
+
+@pytest.mark.parametrize(
+    ("table", "taxonomy"),
+    [
+        ("q2_table_movingpictures.qza", "q2_taxonomy_movingpictures.qza"),
+        ("mothur_baxter.shared", "mothur_baxter.cons.taxonomy"),
+        ("q2_export_tax_soil.tsv", None),
+        ("biom1_sparse_humanization.biom", None),
+    ],
+)
+def test_summing_to_a_rank_keeps_every_read(formats, table, taxonomy):
+    features = read_table(formats / table)
+    phyla = read_table(formats / table, rank="phylum", taxonomy=taxonomy and formats / taxonomy)
+    assert {"Firmicutes", "Proteobacteria"} < set(phyla)
+    pd.testing.assert_series_equal(phyla.sum(axis=1), features.sum(axis=1))
