@@ -14,7 +14,7 @@ typedef struct {
 } factor_stack;
 
 /* For each row of scores, a factor of K[s, t] / sqrt(r[s] * r[t]), where K is the Gaussian kernel
- * and r its row means. out is count by `room` by n; rows beyond ranks[i] are not written. */
+ * and r its row means. The factors, of `room` rows at most, are written one after another. */
 mmd_status gaussian_factors(ptrdiff_t n, ptrdiff_t count, const double *scores, double width,
                             ptrdiff_t room, double *out, ptrdiff_t *ranks);
 

@@ -1,6 +1,7 @@
 """Low-rank factors of Gaussian kernels, by Cholesky's method with pivoting.
 
-It stops when no element of the kernel, whose diagonal is 1, is out by more than TOLERANCE.
+It stops when no element of the kernel, whose diagonal is 1, is out by more than TOLERANCE. The
+tests are exact for the kernel that the factor defines, so a closer fit would only be slower.
 """
 
 from libc.math cimport sqrt
@@ -15,23 +16,32 @@ from support cimport (
     scratch_open,
     scratch_take,
     take_doubles,
+    take_indices,
 )
 
-cdef const double TOLERANCE = 1e-6
+cdef const double TOLERANCE = 1e-3
 
 ctypedef struct workspace:
     double *unexplained  # the diagonal of K - F.T @ F
     double *means
     double *weights
     const double **rows
+    ptrdiff_t *tied
 
 
-cdef ptrdiff_t largest(ptrdiff_t n, const double *x) noexcept nogil:
-    cdef ptrdiff_t t, at = 0
-    cdef double most = x[0]
-    for t in range(1, n):
-        if x[t] > most:
-            at, most = t, x[t]
+cdef ptrdiff_t worst_fitted(ptrdiff_t n, const double *u, workspace *work) noexcept nogil:
+    """The next pivot, or -1. Near-ties go to the lowest score, whatever the samples' order."""
+    cdef ptrdiff_t t, tied, at
+    cdef double most = 0
+    for t in range(n):
+        most = max(most, work.unexplained[t])
+    if most <= TOLERANCE:
+        return -1
+    tied = simd.exceeding(n, work.unexplained, most - 1e-9, work.tied)
+    at = work.tied[0]
+    for t in range(1, tied):
+        if u[work.tied[t]] < u[at]:
+            at = work.tied[t]
     return at
 
 
@@ -43,8 +53,8 @@ cdef ptrdiff_t factorise(ptrdiff_t n, const double *u, double width, ptrdiff_t r
     for t in range(n):
         work.unexplained[t] = 1
     for rank in range(room):
-        pivot = largest(n, work.unexplained)
-        if work.unexplained[pivot] <= TOLERANCE:
+        pivot = worst_fitted(n, u, work)
+        if pivot < 0:
             return rank
         row = factor + rank * n
         for t in range(n):
@@ -83,11 +93,12 @@ cdef public mmd_status gaussian_factors(
     cdef workspace work
     cdef ptrdiff_t i
     work.unexplained, work.means = take_doubles(&memory, n, 1), take_doubles(&memory, n, 1)
-    work.weights = take_doubles(&memory, room, 1)
+    work.weights, work.tied = take_doubles(&memory, room, 1), take_indices(&memory, n)
     work.rows = <const double **>scratch_take(&memory, room, 1)
     if not memory.failed:
         for i in range(count):
-            ranks[i] = factorise(n, scores + i * n, width, room, &work, out + i * room * n)
-            normalise(n, ranks[i], &work, out + i * room * n)
+            ranks[i] = factorise(n, scores + i * n, width, room, &work, out)
+            normalise(n, ranks[i], &work, out)
+            out += ranks[i] * n
     scratch_close(&memory)
     return MMD_NO_MEMORY if memory.failed else MMD_OK

@@ -28,7 +28,7 @@ def calibrated_findings(study: Study, level: float, n_jobs: int) -> Findings:
     p_links = np.minimum(len(x) * alpha.p_values, 1)
     tops = zip(alpha.exposures[:, 0].tolist(), p_links[:, 0], strict=True)
     model = outcome_model(x, m, y, kernels, base, [[i] * int(p <= 0.5) for i, p in tops], n_jobs)
-    model, p_outcome, information_outcome = outcome_leg(model, n_jobs)
+    model, p_outcome, information_outcome = outcome_leg(model, p_links[:, 0], n_jobs)
     gamma = strongest_exposures(
         x, y.kernels(), base, keep=len(x), notable=max(level, 1 / len(x)), n_jobs=n_jobs
     )

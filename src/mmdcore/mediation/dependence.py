@@ -19,6 +19,8 @@ _COUNTS = (4, 24, 8, 6, 8, 24, 12, 1)
 _SAMPLES = (2, 3, 3, 4, 4, 4, 5, 6)
 # Kernels have elements near 1, so a sum of squares below this is rounding.
 _EMPTY = 1e-9
+# A design that leaves less than this share of a kernel's trace has left nothing to test.
+_EXPLAINED = 1e-4
 
 
 def p_value(deviate: Floats) -> Floats:
@@ -50,43 +52,55 @@ def marginal_tests(a: Floats, b: Floats) -> tuple[Floats, Floats]:
     a, b = (side - side.mean(axis=2, keepdims=True) for side in (a, b))
     da, db = (np.einsum("ikt,ikt->it", side, side) for side in (a, b))
     # ΣA·B after U-centring, which needs only the diagonals once the factors are centred.
-    statistic = 2 * upper_products(a, b) - da @ db.T * (2 / (n - 2))
+    statistic = _whole_products(a, b, da, db) - da @ db.T * (n / (n - 2))
     statistic += np.outer(da.sum(axis=1), db.sum(axis=1)) / ((n - 1) * (n - 2))
     moments = permutation_moments(centred_moments(a)[:, None], centred_moments(b), n)
     return lognormal_deviate(statistic, *moments), statistic / (n * (n - 3))
+
+
+def _whole_products(a: Floats, b: Floats, da: Floats, db: Floats) -> Floats:
+    """ΣA·B for all pairs, from the kernels' triangles or, if that is less work, their factors."""
+    (count_a, rank_a, n), (count_b, rank_b, _) = a.shape, b.shape
+    if 2 * rank_a * rank_b > n * (1 + rank_a / count_b + rank_b / count_a):
+        return 2 * upper_products(a, b) + da @ db.T
+    overlaps = (a.reshape(-1, n) @ b.reshape(-1, n).T).reshape(count_a, rank_a, count_b, rank_b)
+    return np.einsum("ikjl,ikjl->ij", overlaps, overlaps)
 
 
 def conditional_tests(cases: list[tuple[Floats, Floats, Floats]]) -> tuple[Floats, Floats]:
     """Two kernels given a design's basis, for each case: the deviates, and the information.
 
     Flipping signs allows the spread to vary with the design, and permuting guards against the
-    few samples that can dominate it. The weaker of the two results stands.
+    few samples that can dominate it. The weaker of the two results stands. Flipping costs n³
+    operations, so it is spared where permuting has already given a p-value above a quarter.
     """
     n = cases[0][2].shape[1]
-    sums = np.array([_conditional_sums(*case) for case in cases])
-    permuted, flipped, squares, cycles = sums[:, :4].T
-    deviates = np.minimum(
-        lognormal_deviate(permuted, *permutation_moments(sums[:, 4:7], sums[:, 7:], n)),
-        lognormal_deviate(flipped, 2 * squares, 8 * cycles),
-    )
-    return deviates, permuted / (n * (n - 3))
+    cases = [(residuals(a, basis), residuals(b, basis), basis) for a, b, basis in cases]
+    sums = np.array([_permuted(*case) for case in cases])
+    deviates = lognormal_deviate(sums[:, 0], *permutation_moments(sums[:, 1:4], sums[:, 4:], n))
+    notable = np.flatnonzero(p_value(deviates) <= 0.25)
+    flipped = np.array([_flipped(*cases[i]) for i in notable]).reshape(-1, 3)
+    deviates[notable] = np.minimum(deviates[notable], lognormal_deviate(*flipped.T))
+    return deviates, sums[:, 0] / (n * (n - 3))
 
 
-def _conditional_sums(a: Floats, b: Floats, basis: Floats) -> list[float]:
-    """Both statistics, the `product_moments`, and each kernel's `centred_moments`."""
+def _permuted(a: Floats, b: Floats, basis: Floats) -> list[float]:
+    """The statistic less its mean, and each kernel's `centred_moments`."""
     d, n = basis.shape
-    a, b = residuals(a, basis), residuals(b, basis)
-    da, db = np.einsum("kt,kt->t", a, a), np.einsum("kt,kt->t", b, b)
-    trace_a, trace_b = da.sum(), db.sum()
-    if n - d < 4 or min(trace_a, trace_b) < 1e-4 * n:
-        return [0] * 10
-    overlap = (a @ b.T).ravel()
-    total = overlap @ overlap
-    free = np.maximum(1 - np.einsum("kt,kt->t", basis, basis), 1e-3)
-    return [
-        (total * (n - d) - trace_a * trace_b) / (n - 1),
-        total - da @ (db / free),
-        *product_moments(a, b / np.sqrt(free)),
-        *centred_moments(a[None])[0],
-        *centred_moments(b[None])[0],
-    ]
+    trace_a, trace_b = _squares(a), _squares(b)
+    if n - d < 4 or min(trace_a, trace_b) < _EXPLAINED * n:
+        return [0] * 7
+    statistic = (_squares(a @ b.T) * (n - d) - trace_a * trace_b) / (n - 1)
+    return [statistic, *centred_moments(a[None])[0], *centred_moments(b[None])[0]]
+
+
+def _flipped(a: Floats, b: Floats, basis: Floats) -> tuple[float, float, float]:
+    """The statistic less its mean, its variance and its third moment."""
+    b_unshrunk = b / np.sqrt(np.maximum(1 - (basis * basis).sum(axis=0), 1e-3))
+    mean = (a * a).sum(axis=0) @ (b_unshrunk * b_unshrunk).sum(axis=0)
+    squares, cycles = product_moments(a, b_unshrunk)
+    return _squares(a @ b.T) - mean, 2 * squares, 8 * cycles
+
+
+def _squares(rows: Floats) -> float:
+    return float(np.vdot(rows, rows))

@@ -14,6 +14,8 @@ from mmdcore.mediation.exposure_leg import tests_per_block
 from mmdcore.mediation.features import Features, standardised
 from mmdcore.mediation.selection import forward_selection
 
+_FURTHER_PASSES = 2
+
 
 @dataclass(frozen=True)
 class OutcomeModel:
@@ -76,16 +78,21 @@ def outcome_model(
     return OutcomeModel(x, m, y, taxon_kernels, base, shared, own, False)
 
 
-def outcome_leg(model: OutcomeModel, n_jobs: int) -> tuple[OutcomeModel, Floats, Floats]:
+def outcome_leg(
+    model: OutcomeModel, p_exposure: Floats, n_jobs: int
+) -> tuple[OutcomeModel, Floats, Floats]:
     """Test, then again given the taxa that stood out: the final model, p-values and information.
 
     That removes their share of the outcome's noise, and clears taxa that only travel with them.
     """
     p, information = _run(model, n_jobs)
-    notable = np.flatnonzero(q_values(p) <= 0.05)
-    if len(notable):
-        rivals = notable[p[notable].argsort(kind="stable")][: _cap(model.x.samples)]
-        model = replace(model, rivals=tuple(rivals.tolist()))
+    for _ in range(_FURTHER_PASSES):
+        notable = np.flatnonzero(np.minimum(q_values(p), np.maximum(p, p_exposure)) <= 0.05)
+        strongest = notable[p[notable].argsort(kind="stable")][: _cap(model.x.samples)]
+        rivals = tuple(sorted(strongest.tolist()))
+        if rivals == model.rivals:
+            break
+        model = replace(model, rivals=rivals)
         p, information = _run(model, n_jobs)
     return model, p, information
 

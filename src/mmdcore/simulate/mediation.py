@@ -9,7 +9,7 @@ import pandas as pd
 from mmdcore.errors import InputError
 from mmdcore.kernels.checks import Floats, as_count, as_matrix
 from mmdcore.kernels.variables import column_names
-from mmdcore.mediation.features import midranks, normal_scores, standardised
+from mmdcore.mediation.features import standardised
 
 OUTCOMES = ("two-class", "continuous")
 
@@ -76,6 +76,7 @@ SCENARIOS = {
     "ten_mediators": _crowd(*["linear"] * 10),
     "third_confounded": _crowd(*_LINEAR, confounded=(5, 5, 5, 5)),
     "bloom": Scenario(("linear",), twist="bloom"),
+    "bloom_causal": Scenario(("linear",), causal=4, twist="bloom"),
 }
 
 
@@ -258,7 +259,7 @@ class _Planting:
         column = self.x.iloc[:, self.exposures_used % self.x.shape[1]]
         self.exposures_used += 1
         values = column.cat.codes if column.dtype == "category" else column
-        return str(column.name), _scores(values.to_numpy(float))
+        return str(column.name), standardised(np.asarray(values, float))
 
     def _next_taxon(
         self, role: str, exposure: str, latent: Floats | None, shape: str = "linear"
@@ -273,17 +274,14 @@ class _Planting:
         return column
 
     def _effect(self, counts: Floats, shape: str) -> Floats:
-        return _shaped(_scores(1.0 * (counts > 0) if shape == "presence" else counts), shape)
+        acting = np.sign(counts) if shape == "presence" else np.log1p(counts)
+        return _shaped(standardised(acting), shape)
 
     def _along(self, signal: Floats, correlation: float) -> Floats:
         return correlation * signal + np.sqrt(1 - correlation**2) * self._noise()
 
     def _noise(self) -> Floats:
         return self.rng.normal(size=self.n)
-
-
-def _scores(values: Any) -> Floats:
-    return normal_scores(midranks(values[None])[0])[0]
 
 
 def _shaped(z: Floats, shape: str) -> Floats:

@@ -21,14 +21,17 @@ def gaussian_factors(const double[:, ::1] scores not None, double width, ptrdiff
     cdef ptrdiff_t count = len(scores), n = scores.shape[1]
     if min(count, n, room) < 1:
         raise ValueError("there is nothing to factorise")
-    cdef double[:, :, ::1] out = np.zeros((count, room, n))
+    cdef double[:, ::1] rows = np.empty((count * room, n))
     cdef ptrdiff_t[::1] ranks = np.empty(count, np.intp)
     cdef mmd_status status
     with nogil:
-        status = dependence.gaussian_factors(n, count, &scores[0, 0], width, room, &out[0, 0, 0],
+        status = dependence.gaussian_factors(n, count, &scores[0, 0], width, room, &rows[0, 0],
                                              &ranks[0])
     raise_for_status(status)
-    return np.ascontiguousarray(out.base[:, :ranks.base.max()])
+    used = np.arange(ranks.base.max()) < ranks.base[:, None]
+    factors = np.zeros((*used.shape, n))
+    factors[used] = rows.base[:ranks.base.sum()]
+    return factors
 
 
 def upper_products(a, b):
