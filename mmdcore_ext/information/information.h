@@ -12,7 +12,7 @@ mmd_status check_columns(ptrdiff_t n, const mmd_columns *x);
 int copy_scaled(ptrdiff_t n, const mmd_columns *x, ptrdiff_t column, double *out, ptrdiff_t step);
 
 /* mmd_mutual_information between variables that are each `parts` adjacent columns. A side with
- * several parts and no bandwidths must be one variable. */
+ * several parts needs its bandwidths. */
 mmd_status grouped_information(ptrdiff_t n, const mmd_columns *a, ptrdiff_t a_parts,
                                const mmd_columns *b, ptrdiff_t b_parts, double *out);
 

@@ -16,6 +16,8 @@ cdef extern from "information/information.h" nogil:
         const double *bandwidths
 
     mmd_status mmd_bandwidths(ptrdiff_t n, const mmd_columns *x, int jointly, double *out)
+    mmd_status mmd_joint_mutual_information(ptrdiff_t n, const mmd_columns *a,
+                                            const mmd_columns *b, double *out)
     mmd_status check_columns(ptrdiff_t n, const mmd_columns *x)
     int copy_scaled(ptrdiff_t n, const mmd_columns *x, ptrdiff_t column, double *out,
                     ptrdiff_t step)

@@ -4,7 +4,7 @@ Kernels are scaled to 1 on the diagonal, which the ratio ignores. Every sum then
 the sums of many samples are multiplied before one logarithm is taken.
 """
 
-from libc.math cimport M_LN2, M_SQRT1_2, ldexp, log, log2
+from libc.math cimport M_LN2, M_SQRT1_2, fabs, ldexp, log, log2
 from libc.string cimport memset
 
 from information.information cimport (
@@ -202,9 +202,65 @@ cdef mmd_status all_blocks(side *a, side *b, ptrdiff_t n, scratch *memory,
     return MMD_OK
 
 
-cdef public mmd_status grouped_information(
+cdef void row_beyond(ptrdiff_t parts, ptrdiff_t n, ptrdiff_t s, const double *columns,
+                     double *out) noexcept nogil:
+    """Row s of one variable's kernel, right of the diagonal."""
+    cdef ptrdiff_t part, t, count = n - s - 1
+    cdef const double *column
+    cdef double gap, own, scale, slope, step
+    fill(count, 0, out)
+    for part in range(parts):
+        column = columns + part * (n + 3)
+        own, scale, slope, step = column[s], column[n], column[n + 1], column[n + 2]
+        for t in range(count):
+            gap = fabs(column[s + 1 + t] - own)
+            out[t] -= (scale * gap) * (scale * gap) + slope * gap + (step if gap != 0 else 0)
+    simd.exp(count, out, out)
+
+
+cdef void add_row(ptrdiff_t n, ptrdiff_t s, const double *row, const double *ones,
+                  double *sums) noexcept nogil:
+    """By symmetry, each element counts toward the sums of both its samples."""
+    sums[s] += simd.dot(n - s - 1, row, ones)
+    simd.axpy(n - s - 1, 1, row, sums + s + 1)
+
+
+cdef mmd_status one_pair(side *a, side *b, ptrdiff_t n, scratch *memory,
+                         double *out) noexcept nogil:
+    """One variable on each side would fill one vector lane, so here the samples take the lanes."""
+    cdef double *left = take_doubles(memory, a.parts, n + 3)
+    cdef double *right = take_doubles(memory, b.parts, n + 3)
+    cdef double *sums = take_doubles(memory, 3, n)
+    cdef ptrdiff_t s, t
+    if memory.failed:
+        return MMD_NO_MEMORY
+    if not (load_block(a, n, 0) and load_block(b, n, 0)):
+        return MMD_BAD_OPTION
+    out[0] = 0
+    if not (a.varies[0] and b.varies[0]):
+        return MMD_OK
+    for t in range(a.parts * (n + 3)):
+        left[t] = a.packed[t * SIMD_PAD]
+    for t in range(b.parts * (n + 3)):
+        right[t] = b.packed[t * SIMD_PAD]
+    cdef double *ones = a.sorting
+    fill(n, 1, ones)
+    fill(3 * n, 1, sums)
+    for s in range(n):
+        row_beyond(a.parts, n, s, left, a.rows)
+        row_beyond(b.parts, n, s, right, b.rows)
+        add_row(n, s, a.rows, ones, sums)
+        add_row(n, s, b.rows, ones, sums + n)
+        for t in range(n - s - 1):
+            a.rows[t] *= b.rows[t]
+        add_row(n, s, a.rows, ones, sums + 2 * n)
+        out[0] += log(n * sums[2 * n + s] / (sums[s] * sums[n + s])) / n
+    return MMD_OK
+
+
+cdef mmd_status information(
     ptrdiff_t n, const mmd_columns *a, ptrdiff_t a_parts, const mmd_columns *b, ptrdiff_t b_parts,
-    double *out,
+    bint lone, double *out,
 ) noexcept nogil:
     if not a or not b or not out:
         return MMD_NULL_POINTER
@@ -222,13 +278,22 @@ cdef public mmd_status grouped_information(
     if status == MMD_OK:
         status = open_side(&right, n, b, b_parts, &memory)
     if status == MMD_OK:
+        if lone:
+            status = one_pair(&left, &right, n, &memory, out)
         # The sums are symmetric to the bit, so the longer side can take the vector lanes.
-        if a.count // a_parts <= b.count // b_parts:
+        elif a.count // a_parts <= b.count // b_parts:
             status = all_blocks(&left, &right, n, &memory, out)
         else:
             status = all_blocks(&right, &left, n, &memory, out)
     scratch_close(&memory)
     return status
+
+
+cdef public mmd_status grouped_information(
+    ptrdiff_t n, const mmd_columns *a, ptrdiff_t a_parts, const mmd_columns *b, ptrdiff_t b_parts,
+    double *out,
+) noexcept nogil:
+    return information(n, a, a_parts, b, b_parts, False, out)
 
 
 cdef public mmd_status mmd_mutual_information(ptrdiff_t n, const mmd_columns *a,
@@ -241,4 +306,4 @@ cdef public mmd_status mmd_joint_mutual_information(
 ) noexcept nogil:
     if not a or not b:
         return MMD_NULL_POINTER
-    return grouped_information(n, a, a.count, b, b.count, out)
+    return information(n, a, a.count, b, b.count, True, out)

@@ -212,6 +212,13 @@ static void kernel_row(ptrdiff_t n, ptrdiff_t parts, const double *restrict vari
         const double *column = variables + lane, *shape = column + n * SIMD_PAD;
         vec sum = {0};
         ptrdiff_t t = 0;
+        if (parts == 1 && !lanes_beyond(load(shape) + load(shape + SIMD_PAD), 0))
+            for (vec unequal = exp_nonpositive(-load(shape + 2 * SIMD_PAD)); t < n; t++) {
+                ivec differs = load(column + t * SIMD_PAD) != load(column + s * SIMD_PAD);
+                vec value = (vec)(((ivec)unequal & differs) | ((ivec)((vec){0} + 1) & ~differs));
+                store(out + lane + t * SIMD_PAD, value);
+                sum += value;
+            }
         if (parts == 1 && !lanes_beyond(load(shape + SIMD_PAD) + load(shape + 2 * SIMD_PAD), 0))
             for (; t + EXP_BATCH <= n; t += EXP_BATCH)
                 kernel_values(EXP_BATCH, 1, n, 1, column, s, t, out + lane, &sum);

@@ -59,7 +59,7 @@ def test_information_matches_r_for_every_pairing_of_types(small):
         joint = joint_mutual_information(small[a.split("+")], small[b.split("+")])
         assert joint == pytest.approx(expected, abs=1e-12)
         if "+" not in a + b:
-            assert pairs.loc[a, b] == joint
+            assert pairs.loc[a, b] == pytest.approx(expected, abs=1e-12)
 
 
 @given(
@@ -76,6 +76,9 @@ def test_awkward_shapes_ties_and_scales(n, columns, decimals, scale, seed):
     expected = [[brute_force(ka, kb) for kb in right] for ka in left]
     assert_allclose(bandwidths(a * scale) / scale, [silverman(v) for v in a.T], rtol=1e-11)
     assert_allclose(mutual_information(a * scale, b), expected, atol=1e-11)
+    sides = ([gaussian(v, silverman(v, side.shape[1])) for v in side.T] for side in (a, b))
+    together = brute_force(*(np.prod(kernels, axis=0) for kernels in sides))
+    assert joint_mutual_information(a * scale, b) == pytest.approx(together, abs=1e-11)
 
 
 def test_any_array_layout_gives_the_same_bits():

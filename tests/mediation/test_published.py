@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 
 from mmdcore.kernels.information import joint_mutual_information, mutual_information
 from mmdcore.mediation import npem
-from mmdcore.mediation.published import published_legs
+from mmdcore.mediation.published import Procedure
 from mmdcore.mediation.search import grubbs_p_value
 from mmdcore.mediation.study import checked_study
 
@@ -27,7 +27,8 @@ def tables(case="small_ybin"):
 
 def legs(x, m, y, method, penalty, level=0.05):
     study = checked_study(x, m, y, None)
-    return published_legs(study.x, study.m, study.y, method, penalty, level, 1)
+    run = Procedure(method, penalty, level, 1)
+    return run.alpha(study.x, study.m), run.beta(study.m, study.y), run.gamma(study.x, study.y)
 
 
 def test_grubbs_matches_r():

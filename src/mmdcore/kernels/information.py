@@ -72,8 +72,7 @@ def joint_mutual_information(a: Any, b: Any, *, bandwidths: Any = None, rows: An
 
     The kernels of a side multiply. The arguments are those of `mutual_information`.
     """
-    left, right = (replace(side, parts=len(side)) for side in _sides(a, b, bandwidths, rows))
-    return float(_information.information(left, right)[0, 0])
+    return _information.joint_information(*_sides(a, b, bandwidths, rows))
 
 
 def all_pairs(a: Variables, b: Variables, n_jobs: int) -> Floats:

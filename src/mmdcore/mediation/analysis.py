@@ -10,7 +10,7 @@ from mmdcore.kernels.checks import as_fraction
 from mmdcore.kernels.parallel import one_blas_thread
 from mmdcore.mediation.calibrated import calibrated_findings
 from mmdcore.mediation.diagnosis import diagnosis
-from mmdcore.mediation.published import PENALTIES, PUBLISHED, published_findings
+from mmdcore.mediation.published import PENALTIES, PUBLISHED, Procedure, published_findings
 from mmdcore.mediation.study import Study, checked_study
 from mmdcore.mediation.tables import Tables, for_all
 from mmdcore.prepare.mediation import MediationData, MediationOptions, prepare_mediation
@@ -139,7 +139,7 @@ class _Test:
         _record_study(study, record)
         with one_blas_thread():
             if self.method in PUBLISHED:
-                findings = published_findings(study, **asdict(self))
+                findings = published_findings(study, Procedure(**asdict(self)))
             else:
                 findings = calibrated_findings(study, self.level, self.n_jobs)
             tables = Tables(study, findings)

@@ -3,6 +3,7 @@
 A test gives a normal deviate, which orders results whose p-values would all round to 0.
 """
 
+from dataclasses import dataclass
 from math import perm
 
 import numpy as np
@@ -46,25 +47,48 @@ def lognormal_deviate(statistic: Floats, variance: Floats, third: Floats) -> Flo
     return np.where(inside, np.log1p(np.where(inside, shifted, 0)) / s + s / 2, -np.inf)
 
 
-def marginal_tests(a: Floats, b: Floats) -> tuple[Floats, Floats]:
+@dataclass(frozen=True)
+class Centred:
+    """Kernels ready for `marginal_tests`: centred factors, their diagonals, and their moments."""
+
+    factors: Floats
+    diagonals: Floats
+    moments: Floats
+
+    @classmethod
+    def joined(cls, parts: list["Centred"]) -> "Centred":
+        return cls(
+            np.concatenate([part.factors for part in parts]),
+            np.concatenate([part.diagonals for part in parts]),
+            np.concatenate([part.moments for part in parts]),
+        )
+
+    @classmethod
+    def of(cls, factors: Floats) -> "Centred":
+        factors = factors - factors.mean(axis=2, keepdims=True)
+        return cls(factors, np.einsum("ikt,ikt->it", factors, factors), centred_moments(factors))
+
+
+def marginal_tests(a: Centred, b: Centred) -> tuple[Floats, Floats]:
     """Each kernel of `a` against each of `b`: the deviates, and the quadratic information."""
-    n = a.shape[2]
-    a, b = (side - side.mean(axis=2, keepdims=True) for side in (a, b))
-    da, db = (np.einsum("ikt,ikt->it", side, side) for side in (a, b))
+    n, diagonal = a.factors.shape[2], a.diagonals @ b.diagonals.T
     # ΣA·B after U-centring, which needs only the diagonals once the factors are centred.
-    statistic = _whole_products(a, b, da, db) - da @ db.T * (n / (n - 2))
-    statistic += np.outer(da.sum(axis=1), db.sum(axis=1)) / ((n - 1) * (n - 2))
-    moments = permutation_moments(centred_moments(a)[:, None], centred_moments(b), n)
+    statistic = _whole_products(a.factors, b.factors, diagonal) - diagonal * (n / (n - 2))
+    statistic += np.outer(a.diagonals.sum(axis=1), b.diagonals.sum(axis=1)) / ((n - 1) * (n - 2))
+    moments = permutation_moments(a.moments[:, None], b.moments, n)
     return lognormal_deviate(statistic, *moments), statistic / (n * (n - 3))
 
 
-def _whole_products(a: Floats, b: Floats, da: Floats, db: Floats) -> Floats:
+def _whole_products(a: Floats, b: Floats, diagonal: Floats) -> Floats:
     """ΣA·B for all pairs, from the kernels' triangles or, if that is less work, their factors."""
     (count_a, rank_a, n), (count_b, rank_b, _) = a.shape, b.shape
     if 2 * rank_a * rank_b > n * (1 + rank_a / count_b + rank_b / count_a):
-        return 2 * upper_products(a, b) + da @ db.T
-    overlaps = (a.reshape(-1, n) @ b.reshape(-1, n).T).reshape(count_a, rank_a, count_b, rank_b)
-    return np.einsum("ikjl,ikjl->ij", overlaps, overlaps)
+        return 2 * upper_products(a, b) + diagonal
+    overlaps = a.reshape(-1, n) @ b.reshape(-1, n).T
+    overlaps *= overlaps
+    return (
+        overlaps.reshape(count_a, rank_a, -1).sum(axis=1).reshape(count_a, -1, rank_b).sum(axis=2)
+    )
 
 
 def conditional_tests(cases: list[tuple[Floats, Floats, Floats]]) -> tuple[Floats, Floats]:

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from mmdcore.kernels.checks import Floats, Indices
-from mmdcore.kernels.information import pair_blocks
 from mmdcore.kernels.parallel import block_slices, one_blas_thread, run_blocks
-from mmdcore.mediation.dependence import conditional_tests, marginal_tests, p_value
+from mmdcore.mediation.dependence import Centred, conditional_tests, marginal_tests, p_value
 from mmdcore.mediation.features import Features, midranks, normal_scores, residuals, score_kernels
+
+_MOST_IN_BLOCK = 480
 
 
 @dataclass(frozen=True)
@@ -38,22 +39,8 @@ def strongest_exposures(
     Under covariates a tied exposure has no residual that can be permuted, so its test here is
     only a screen. Where that gives a p-value of `notable` or less, the conditional test decides.
     """
-    blocks = pair_blocks(len(x), len(targets), pairs=int(1.5e10 / x.samples**2))
-    outputs = run_blocks(
-        _screen,
-        (x, targets, base, keep),
-        blocks,
-        count=len(blocks),
-        n_jobs=n_jobs,
-        label="Exposures",
-    )
-    found: dict[int, list[Strongest]] = {}
-    for output, (_, taxa) in zip(outputs, blocks, strict=True):
-        parts = found.setdefault(taxa.start, [])
-        parts.append(output)
-        if len(parts) > 16:
-            parts[:] = [_joined(parts, axis=1).first(keep)]
-    best = _joined([_joined(parts, axis=1).first(keep) for parts in found.values()], axis=0)
+    groups = block_slices(len(targets), _MOST_IN_BLOCK)
+    best = _joined([_screened(x, targets[group], base, keep, n_jobs) for group in groups], axis=0)
     if len(base) == 1:
         return best
 
@@ -78,11 +65,38 @@ def tests_per_block(n: int) -> int:
     return int(np.clip(2e10 / n**3, 1, 64))
 
 
-def _screen(shared: tuple[Features, Floats, Floats, int], block: tuple[slice, slice]) -> Strongest:
+def _screened(x: Features, targets: Floats, base: Floats, keep: int, n_jobs: int) -> Strongest:
+    n = x.samples
+    # In flops, a kernel's moments cost about 30·n², and a pair n² or, by its factors, 800·n.
+    blocks = block_slices(len(targets), _block_size(30 * n * n))
+    parts = (targets[block] for block in blocks)
+    ready = run_blocks(_centred, None, parts, count=len(blocks), n_jobs=n_jobs, label="Taxa")
+    shared = x, Centred.joined(list(ready)), base, keep
+
+    blocks = block_slices(len(x), _block_size(n * (30 * n + len(targets) * min(n, 800))))
+    found: list[Strongest] = []
+    for part in run_blocks(
+        _screen, shared, blocks, count=len(blocks), n_jobs=n_jobs, label="Exposures"
+    ):
+        found.append(part)
+        if len(found) > 16:
+            found = [_joined(found, axis=1).first(keep)]
+    return _joined(found, axis=1).first(keep)
+
+
+def _block_size(flops_each: int) -> int:
+    return int(np.clip(6e9 / flops_each, 1, _MOST_IN_BLOCK))
+
+
+def _centred(_: None, factors: Floats) -> Centred:
+    return Centred.of(factors)
+
+
+def _screen(shared: tuple[Features, Centred, Floats, int], block: slice) -> Strongest:
     x, targets, base, keep = shared
     with one_blas_thread():
-        deviates, information = marginal_tests(targets[block[1]], _kernels(x[block[0]], base))
-    exposures = np.broadcast_to(np.arange(block[0].start, block[0].stop), deviates.shape)
+        deviates, information = marginal_tests(targets, Centred.of(_kernels(x[block], base)))
+    exposures = np.broadcast_to(np.arange(block.start, block.stop), deviates.shape)
     return Strongest(exposures, deviates, information).first(keep)
 
 

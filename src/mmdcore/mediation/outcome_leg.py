@@ -62,11 +62,9 @@ def outcome_model(
     n_jobs: int,
 ) -> OutcomeModel:
     """Choose the exposures to condition on. `starts` holds what the α leg found for each taxon."""
-    if x.categorical.all():
-        cells = np.unique(x.ranks, axis=1, return_inverse=True)[1].ravel()
-        if cells.max() < max(x.samples / 10, 2):
-            base = extend_basis(base, (np.arange(cells.max())[:, None] == cells).astype(float))
-            return OutcomeModel(x, m, y, taxon_kernels, base, [*range(len(x))], [[]] * len(m), True)
+    if (cells := _cells(x)) is not None:
+        base = extend_basis(base, cells)
+        return OutcomeModel(x, m, y, taxon_kernels, base, [*range(len(x))], [[]] * len(m), True)
     responses = y.responses(0)
     targets, starts = np.vstack([m.scores(), responses]), starts + [[]] * len(responses)
     selected = forward_selection(x, targets, starts, base, _cap(x.samples), n_jobs)
@@ -143,6 +141,16 @@ def _run(model: OutcomeModel, n_jobs: int) -> Floats:
     blocks = block_slices(len(model.m), tests_per_block(model.x.samples))
     outputs = run_blocks(_tests, model, blocks, count=len(blocks), n_jobs=n_jobs, label="Outcome")
     return np.hstack(list(outputs))
+
+
+def _cells(x: Features) -> Floats | None:
+    """An indicator for each combination of the exposures' values, if there are few enough."""
+    cells = np.zeros(x.samples, np.intp)
+    for ranks in x.ranks:
+        cells = np.unique(cells * (x.samples + 1) + ranks, return_inverse=True)[1]
+        if cells.max() >= max(x.samples / 10, 2):
+            return None
+    return (np.arange(cells.max())[:, None] == cells).astype(float)
 
 
 def _cap(n: int) -> int:

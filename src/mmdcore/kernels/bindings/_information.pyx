@@ -2,7 +2,12 @@
 
 import numpy as np
 
-from information.information cimport grouped_information, mmd_bandwidths, mmd_columns
+from information.information cimport (
+    grouped_information,
+    mmd_bandwidths,
+    mmd_columns,
+    mmd_joint_mutual_information,
+)
 from support cimport mmd_status
 
 from mmdcore.kernels._runtime import raise_for_status
@@ -42,3 +47,18 @@ def information(a, b):
         status = grouped_information(n, &left, a_parts, &right, b_parts, &out[0, 0])
     raise_for_status(status)
     return out.base
+
+
+def joint_information(a, b):
+    """All the columns of one `Variables` with all those of another."""
+    cdef ptrdiff_t n = len(a.values)
+    if len(b.values) != n:
+        raise ValueError("the shapes do not agree")
+    cdef mmd_columns left = view(a.values, a.kinds, a.bandwidths)
+    cdef mmd_columns right = view(b.values, b.kinds, b.bandwidths)
+    cdef double out
+    cdef mmd_status status
+    with nogil:
+        status = mmd_joint_mutual_information(n, &left, &right, &out)
+    raise_for_status(status)
+    return out
