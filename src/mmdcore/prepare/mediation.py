@@ -92,7 +92,9 @@ def prepare_mediation(
     design = select_samples(sheet, shared_samples(ids, record), options, record, columns)
     if measured is not None:
         design = complete_samples(design, measured)
-    empty = empty_samples(taxa.frame.loc[:, taxa.status == "ok"], taxa.transformed)
+    usable = taxa.frame.loc[:, taxa.status == "ok"]
+    # A lone mediator's zero is a value, where a whole row of zeros is a failed sample.
+    empty = empty_samples(usable, taxa.transformed or usable.shape[1] == 1)
     design = design.without(empty, "mediators", "no values").one_sample_each()
 
     outcome = design.outcome()
@@ -119,8 +121,14 @@ def _mediators(
         status[frame.columns[~np.isfinite(frame.to_numpy()).all(axis=0)]] = "missing values"
     else:
         status[frame.columns[~present_in(frame.to_numpy(), prevalence)]] = "rare"
-        frame, log_depth = scale_to_common_depth(frame)
-        record.note(f"{taxa.source}: samples are scaled to a common depth.")
+        if frame.shape[1] == 1:
+            record.note(f"{taxa.source} holds one mediator, so it is not scaled for depth.")
+        else:
+            frame, log_depth = scale_to_common_depth(frame)
+            record.note(
+                f"{taxa.source}: samples are scaled to a common depth. If the values are not "
+                "reads or proportions, give --transformed mediators."
+            )
     frame = person_means(frame[status.index[status == "ok"]], design.people)
     status[frame.columns[~varies(frame.to_numpy())]] = "constant"
     record.drop_failed("taxon", taxa.role, status)
