@@ -75,6 +75,7 @@ SCENARIOS = {
     "large": _crowd(*_LINEAR, samples=500),
     "ten_mediators": _crowd(*["linear"] * 10),
     "third_confounded": _crowd(*_LINEAR, confounded=(5, 5, 5, 5)),
+    "interaction": _crowd(*_LINEAR, twist="interaction"),
     "bloom": Scenario(("linear",), twist="bloom"),
     "bloom_causal": Scenario(("linear",), causal=4, twist="bloom"),
 }
@@ -228,6 +229,9 @@ class _Planting:
             self._next_taxon("exposed", name, self._along(_shaped(x, s.shape), 0.7), s.shape)
         for count in s.confounded:
             name, x = self._next_exposure()
+            if s.twist == "interaction":
+                other = self._next_exposure()[1]
+                x = standardised(x + other + x * other)
             y += _shaped(x, s.shape)
             for _ in range(count):
                 self._next_taxon("confounded", name, self._along(_shaped(x, s.shape), 0.7), s.shape)
