@@ -26,11 +26,17 @@ core = static_library(
 )
 core_dep = declare_dependency(link_with: core, include_directories: core_includes, dependencies: libm)
 
+package = py.get_install_dir() / 'mmdcore'
+in_wheel = get_option('python')
+if in_wheel
+  install_data('include/mmdcore.h', 'include/mmdcore.pxi', install_dir: package / 'include')
+else
+  install_headers('include/mmdcore.h')
+endif
+
 # These linker flags are ELF's, and sanitizers keep the module code alive.
 has_c_library = host_machine.system() == 'linux' and get_option('b_sanitize') in ['none', '']
 if has_c_library
-  package = py.get_install_dir() / 'mmdcore'
-  in_wheel = get_option('python')
   c_library = shared_library(
     'mmdcore',
     link_whole: core,
@@ -42,5 +48,17 @@ if has_c_library
     link_depends: 'exports.map',
     install: true,
     install_dir: in_wheel ? package / 'lib' : get_option('libdir'),
+  )
+  # A wheel can be unpacked anywhere, so its paths start from the file itself.
+  configure_file(
+    input: 'mmdcore.pc.in',
+    output: 'mmdcore.pc',
+    configuration: {
+      'prefix': in_wheel ? '${pcfiledir}/../..' : get_option('prefix'),
+      'libdir': '${prefix}' / (in_wheel ? 'lib' : get_option('libdir')),
+      'includedir': '${prefix}' / (in_wheel ? 'include' : get_option('includedir')),
+      'version': meson.project_version(),
+    },
+    install_dir: (in_wheel ? package / 'lib' : get_option('libdir')) / 'pkgconfig',
   )
 endif

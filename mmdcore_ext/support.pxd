@@ -1,17 +1,6 @@
-# Statuses, checked sizes and scratch memory, documented in mmdcore.h and support.h.
+# The public interface, checked sizes and scratch memory, documented in mmdcore.h and support.h.
 
-cdef extern from "mmdcore.h" nogil:
-    ctypedef enum mmd_status:
-        MMD_OK
-        MMD_NULL_POINTER
-        MMD_BAD_SIZE
-        MMD_BAD_OPTION
-        MMD_NOT_FINITE
-        MMD_NO_MEMORY
-
-    const char *mmd_version()
-    const char *mmd_status_message(mmd_status status)
-    const char *mmd_instruction_set()
+include "include/mmdcore.pxi"
 
 cdef extern from "support.h" nogil:
     ctypedef struct scratch:

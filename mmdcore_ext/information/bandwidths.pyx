@@ -3,20 +3,16 @@
 from libc.math cimport fabs, ldexp, pow, sqrt
 from libc.string cimport memset
 
-from information.information cimport (
-    MMD_NUMERIC,
-    check_columns,
-    copy_scaled,
-    kind_of,
-    mmd_columns,
-)
+from information.information cimport check_columns, copy_scaled, kind_of
 from primitives cimport SIMD_PAD, simd
 from support cimport (
-    MMD_NO_MEMORY,
     MMD_NOT_FINITE,
+    MMD_NO_MEMORY,
     MMD_NULL_POINTER,
+    MMD_NUMERIC,
     MMD_OK,
     all_finite,
+    mmd_columns,
     mmd_status,
     scratch,
     scratch_close,

@@ -2,14 +2,17 @@
 
 from libc.math cimport fabs, frexp, ldexp
 
-from information.information cimport MMD_NUMERIC, MMD_ORDERED, kind_of, mmd_columns
+from information.information cimport kind_of
 from support cimport (
     MMD_BAD_OPTION,
     MMD_BAD_SIZE,
     MMD_NOT_FINITE,
     MMD_NULL_POINTER,
+    MMD_NUMERIC,
     MMD_OK,
+    MMD_ORDERED,
     all_finite,
+    mmd_columns,
     mmd_status,
     valid_shape,
 )

@@ -1,23 +1,9 @@
 # Mutual information, documented in mmdcore.h and information.h.
 
-from support cimport mmd_status
+from support cimport MMD_NUMERIC, mmd_columns, mmd_status
 
 
 cdef extern from "information/information.h" nogil:
-    enum:
-        MMD_NUMERIC
-        MMD_UNORDERED
-        MMD_ORDERED
-
-    ctypedef struct mmd_columns:
-        const double *values
-        ptrdiff_t count
-        const int *kinds
-        const double *bandwidths
-
-    mmd_status mmd_bandwidths(ptrdiff_t n, const mmd_columns *x, int jointly, double *out)
-    mmd_status mmd_joint_mutual_information(ptrdiff_t n, const mmd_columns *a,
-                                            const mmd_columns *b, double *out)
     mmd_status check_columns(ptrdiff_t n, const mmd_columns *x)
     int copy_scaled(ptrdiff_t n, const mmd_columns *x, ptrdiff_t column, double *out,
                     ptrdiff_t step)

@@ -7,23 +7,19 @@ the sums of many samples are multiplied before one logarithm is taken.
 from libc.math cimport M_LN2, M_SQRT1_2, fabs, ldexp, log, log2
 from libc.string cimport memset
 
-from information.information cimport (
-    MMD_NUMERIC,
-    MMD_ORDERED,
-    check_columns,
-    copy_scaled,
-    kind_of,
-    mmd_bandwidths,
-    mmd_columns,
-)
+from information.information cimport check_columns, copy_scaled, kind_of
 from primitives cimport SIMD_PAD, padded, simd
 from support cimport (
     MMD_BAD_OPTION,
     MMD_BAD_SIZE,
     MMD_NO_MEMORY,
     MMD_NULL_POINTER,
+    MMD_NUMERIC,
     MMD_OK,
+    MMD_ORDERED,
     all_finite,
+    mmd_bandwidths,
+    mmd_columns,
     mmd_status,
     scratch,
     scratch_close,

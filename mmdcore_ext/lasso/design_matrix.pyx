@@ -6,10 +6,11 @@ from primitives cimport PRODUCT_SET, matrix, padded, simd
 from support cimport (
     MMD_BAD_OPTION,
     MMD_BAD_SIZE,
-    MMD_NO_MEMORY,
     MMD_NOT_FINITE,
+    MMD_NO_MEMORY,
     MMD_NULL_POINTER,
     MMD_OK,
+    mmd_lasso_options,
     mmd_status,
     scratch,
     scratch_take,
@@ -17,7 +18,7 @@ from support cimport (
     valid_shape,
 )
 
-from lasso.layers cimport assign_folds, check_options, design, in_range, mmd_lasso_options, split
+from lasso.layers cimport assign_folds, check_options, design, in_range, split
 
 # What is left of a vector below this share of its squared length is rounding error.
 cdef const double NEGLIGIBLE = 1e-24

@@ -7,14 +7,13 @@ from support cimport (
     MMD_BAD_SIZE,
     MMD_NO_MEMORY,
     MMD_OK,
+    mmd_lasso_options,
     mmd_status,
     scratch,
     scratch_close,
     scratch_open,
     take_indices,
 )
-
-from lasso.layers cimport mmd_lasso_options
 
 
 cdef inline uint64_t next_random(uint64_t *state) noexcept nogil:

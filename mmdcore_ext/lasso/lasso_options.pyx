@@ -11,11 +11,10 @@ from support cimport (
     MMD_NULL_POINTER,
     MMD_OK,
     all_finite,
+    mmd_lasso_options,
     mmd_status,
     valid_shape,
 )
-
-from lasso.layers cimport mmd_lasso_options
 
 
 cdef public mmd_lasso_options mmd_lasso_defaults() noexcept nogil:

@@ -2,10 +2,12 @@
 
 from libc.math cimport pow
 from support cimport (
-    MMD_NO_MEMORY,
     MMD_NOT_FINITE,
+    MMD_NO_MEMORY,
     MMD_NULL_POINTER,
     MMD_OK,
+    mmd_lasso_defaults,
+    mmd_lasso_options,
     mmd_status,
     scratch,
     scratch_close,
@@ -17,8 +19,6 @@ from lasso.layers cimport (
     design_create,
     design_split,
     in_range,
-    mmd_lasso_defaults,
-    mmd_lasso_options,
     solver,
     solver_advance,
     solver_coefficients,

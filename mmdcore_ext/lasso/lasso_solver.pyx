@@ -13,7 +13,7 @@ In steps 1 and 2, a coefficient that reaches zero leaves the set. No step raises
 from libc.math cimport INFINITY, fabs, sqrt
 from libc.string cimport memcpy, memmove, memset
 from primitives cimport padded, simd
-from support cimport scratch, scratch_take, take_doubles, take_indices
+from support cimport mmd_lasso_options, scratch, scratch_take, take_doubles, take_indices
 
 from lasso.layers cimport (
     active_add,
@@ -21,7 +21,6 @@ from lasso.layers cimport (
     active_open,
     active_remove,
     active_set,
-    mmd_lasso_options,
     solver,
     split,
     split_vector,

@@ -1,51 +1,9 @@
 # The lasso's layers, documented in lasso.h and mmdcore.h.
 
-from libc.stdint cimport uint64_t
-from support cimport mmd_status, scratch
+from support cimport mmd_debiased, mmd_lasso_fit, mmd_lasso_options, mmd_status, scratch
 
 
 cdef extern from "lasso/lasso.h" nogil:
-    ctypedef struct mmd_lasso_options:
-        ptrdiff_t n_lambdas
-        double min_ratio
-        const double *lambdas
-        const double *covariates
-        ptrdiff_t n_covariates
-        int standardise
-        double tolerance
-        ptrdiff_t max_sweeps
-        ptrdiff_t folds
-        ptrdiff_t repeats
-        uint64_t seed
-        const ptrdiff_t *groups
-        int full_path
-
-    ctypedef struct mmd_lasso_fit:
-        double penalty
-        double error
-        double null_error
-        double slope
-        double correlation
-        double rss
-        ptrdiff_t nonzero
-        int converged
-
-    ctypedef struct mmd_cohort:
-        ptrdiff_t n
-        const double *x
-        const double *response
-
-    ctypedef struct mmd_debiased:
-        double effect
-        double standard_error
-        double p_value
-        double sigma
-        int converged
-
-    mmd_lasso_options mmd_lasso_defaults()
-    mmd_status mmd_lasso_path(ptrdiff_t, ptrdiff_t, const double *, const double *,
-                              const mmd_lasso_options *, double *, double *, double *, int *)
-
     mmd_status check_options(ptrdiff_t, const mmd_lasso_options *)
     bint in_range(ptrdiff_t, const double *)
     mmd_status assign_folds(ptrdiff_t, const mmd_lasso_options *, unsigned char *)

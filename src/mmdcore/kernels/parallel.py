@@ -2,6 +2,7 @@
 
 import pickle
 import sys
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -92,7 +93,10 @@ def _send_to_cluster(shared: Any) -> Any:
     client = getattr(get_active_backend(prefer="threads")[0], "client", None)
     if client is None:
         return shared
-    return client.submit(pickle.loads, pickle.dumps(shared), key=f"mmdcore-shared-{uuid4().hex}")
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        key = f"mmdcore-shared-{uuid4().hex}"
+        return client.submit(pickle.loads, pickle.dumps(shared), key=key)
 
 
 @cache

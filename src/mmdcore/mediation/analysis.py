@@ -169,6 +169,8 @@ def _record_study(study: Study, record: Record) -> None:
     record.drop_failed("exposure", "exposures", study.exposure_status)
     record.drop_failed("taxon", "mediators", study.taxon_status)
     record.facts.setdefault("samples", study.samples)
+    reference = None if study.outcome_classes is None else str(study.outcome_classes[0])
+    record.facts.setdefault("outcome", {"name": study.outcome_name, "reference": reference})
     record.facts.update(people=study.samples, taxa=len(study.m), exposures=len(study.x))
 
 

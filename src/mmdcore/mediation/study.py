@@ -40,6 +40,7 @@ class Study:
     taxon_status: pd.Series
     exposure_classes: dict[Any, pd.Index]
     outcome_classes: pd.Index | None
+    outcome_name: str
 
     @property
     def samples(self) -> int:
@@ -72,7 +73,8 @@ def checked_study(exposures: Any, mediators: Any, outcome: Any, covariates: Any)
     x, exposure_status = _usable(x, exposure_names, "exposures")
     m, taxon_status = _usable(m, taxon_names, "mediators")
     outcome_classes = class_labels(outcome, 0) if y.kinds[0] else None
-    return Study(x, m, y, z, exposure_status, taxon_status, classes, outcome_classes)
+    name = str(column_names(outcome, 1)[0] or "y")
+    return Study(x, m, y, z, exposure_status, taxon_status, classes, outcome_classes, name)
 
 
 def _check_outcome(y: Variables) -> None:

@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 
 from mmdcore.errors import InputError
-from mmdcore.kernels.checks import as_count
 from mmdcore.pathways.inputs import OK
 from mmdcore.pathways.mirkat import mirkat
 from mmdcore.pathways.settings import FitSettings
@@ -32,7 +31,7 @@ def find_pathways(
     method: str | None = None,
     regulated_only: bool = False,
     splits: int = 21,
-    repeats: int = 1,
+    repeats: int | None = None,
     n_jobs: int = -1,
     **options: Any,
 ) -> PathwayResult:
@@ -59,7 +58,6 @@ def find_pathways(
     """
     externals = _as_list(external)
     method = _choose_method(method, bool(externals), regulated_only)
-    splits, repeats = as_count(splits, "splits", least=1), as_count(repeats, "repeats", least=1)
     settings, reading = _split_options(options, outcome, covariates, subject)
     data = prepare_pathways(target, externals, reading)
     if isinstance(settings.stability, list):

@@ -43,12 +43,15 @@ class OutcomeModel:
             [EXPLAINED, NOT_CONVERGED, "no degrees of freedom left"],
             OK,
         ).astype(object)
+        effect, standard_error, p_value = (
+            np.where(effects["converged"], effects[name], np.nan)
+            for name in ("effect", "standard_error", "p_value")
+        )
         return OutcomeFit(
             status,
-            *(
-                np.where(effects["converged"], effects[name], np.nan)
-                for name in ("effect", "standard_error", "p_value")
-            ),
+            effect,
+            standard_error,
+            p_value,
             Coefficients(beta, outcome["penalty"], np.sqrt(outcome["error"] / n)),
             Coefficients(projection, own["penalty"], np.sqrt(own["error"] / n)),
             out_of_fold_r2(own),

@@ -68,9 +68,7 @@ def read_target(
     measured = None if m is None else read_metabolites(m, rows, m_name)
     require_same_rows(x=matrix, y=values, covariates=target.covariates)
     require_same_rows(x=matrix, **{m_name: None if measured is None else measured.rows})
-    for name, table in (("x", matrix), ("y", values), ("covariates", target.covariates)):
-        if table is not None and not usable_columns(table.reshape(-1, 1))[0]:
-            raise InputError(f"{name} holds values too large or small to square. Rescale it.")
+    _require_usable(x=matrix, y=values, covariates=target.covariates)
     if problem := target_problem(target):
         raise InputError(problem)
     return target, measured
@@ -107,8 +105,8 @@ def read_externals(x: Any, m: Any, groups: Any, target: Target, labelled: bool) 
         raise InputError("x_external is empty. Pass at least one cohort.")
     parts = [_by_cohort(given, names) for given in (x, m, groups)]
     return [
-        _read_external(str(name), *cohort, target, labelled)
-        for name, *cohort in zip(names, *parts, strict=True)
+        _read_external(str(name), own_x, own_m, own_groups, target, labelled)
+        for name, own_x, own_m, own_groups in zip(names, *parts, strict=True)
     ]
 
 
@@ -147,6 +145,12 @@ def row_numbers(m: Any) -> Any:
     return m
 
 
+def _require_usable(**tables: Floats | None) -> None:
+    for name, table in tables.items():
+        if table is not None and not usable_columns(table.reshape(-1, 1))[0]:
+            raise InputError(f"{name} holds values too large or small to square. Rescale it.")
+
+
 def _by_cohort(given: Any, names: list[Any]) -> list[Any]:
     if given is None:
         return [None] * len(names)
@@ -183,6 +187,7 @@ def _read_external(
         group_codes(groups, groups_name),
     )
     require_same_rows(**{x_name: cohort.x, m_name: cohort.m.rows, groups_name: cohort.groups})
+    _require_usable(**{x_name: cohort.x})
     if cohort.x.shape[1] != len(target.microbes):
         raise InputError(
             f"x has {len(target.microbes)} microbes and {x_name} has {cohort.x.shape[1]}. "

@@ -48,8 +48,8 @@ class Prediction:
 class Predictor:
     """One external cohort, ready for any number of metabolites."""
 
-    def __init__(self, cohort: External, folds: int, repeats: int, seed: int) -> None:
-        n = len(cohort.x)
+    def __init__(self, cohort: External, folds: int, repeats: int | None, seed: int) -> None:
+        n, repeats = len(cohort.x), repeats or default_repeats(cohort)
         held_out = make_folds(
             n, folds, seed, name=cohort.name, repeats=repeats, groups=cohort.groups
         )
@@ -66,6 +66,11 @@ class Predictor:
         status[(status == OK) & ~((r2 > 0) & (skill >= LEAST_SKILL))] = NOT_PREDICTED
         noise = np.sqrt(fits["error"] / self.people)
         return CohortFit(status, gamma, fits["penalty"], r2, fits["slope"], skill, noise)
+
+
+def default_repeats(cohort: External) -> int:
+    """The chosen penalty moves most with the seed in small cohorts, where repeats are cheap."""
+    return min(max(250_000 // cohort.x.size, 1), 10)
 
 
 def combine(

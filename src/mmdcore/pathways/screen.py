@@ -38,7 +38,7 @@ class Screen:
         externals: Sequence[External],
         measured: Target | None,
         settings: FitSettings,
-        repeats: int = 1,
+        repeats: int | None = 1,
         quantile: float = QUANTILE,
     ) -> None:
         folds, seed, self.threshold = settings.folds, settings.seed, settings.threshold

@@ -65,8 +65,9 @@ def add_stability(
     position = pd.Index(chosen).get_indexer(pd.Index(roles["metabolite"].cat.codes))
     rows_of_roles = np.flatnonzero(position >= 0)
     microbes = roles["microbe"].cat.codes.to_numpy()[rows_of_roles]
-    shares = picks[:, position[rows_of_roles], microbes] / resamples
-    roles.loc[rows_of_roles, ["gamma_stability", "beta_stability"]] = shares.T
+    shares = np.full((2, len(roles)), np.nan)
+    shares[:, rows_of_roles] = picks[:, position[rows_of_roles], microbes] / resamples
+    roles["gamma_stability"], roles["beta_stability"] = shares
 
 
 def _picked(job: Resampling, block: tuple[int, slice]) -> Flags:

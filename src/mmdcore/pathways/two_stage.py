@@ -17,6 +17,7 @@ from mmdcore.pathways.inputs import (
     read_target,
     target_problem,
 )
+from mmdcore.pathways.prediction import default_repeats
 from mmdcore.pathways.screen import Block, Screen
 from mmdcore.pathways.settings import FitSettings, block_size
 from mmdcore.pathways.stability import Resampling, Source, add_stability, chosen_metabolites
@@ -35,7 +36,7 @@ def two_stage(
     external_groups: Any = None,
     m_target: Any = None,
     folds: int = 5,
-    repeats: int = 1,
+    repeats: int | None = None,
     seed: int = 0,
     level: float = 0.05,
     threshold: float | None = None,
@@ -57,7 +58,8 @@ def two_stage(
         m_target: The target's own measurements of some of the metabolites, for comparison. A
             person without any has NaN throughout.
         folds: Folds of each cross-validation.
-        repeats: Assignments to folds in the external cohort, whose errors are pooled.
+        repeats: Assignments to folds in the external cohort, whose errors are pooled to steady
+            the result. By default from 10 in a small cohort to 1 in a large one.
         seed: Settles the folds and the resampling.
         level: The false discovery rate that makes a hit.
         threshold: The size above which a coefficient gives a microbe its role. By default,
@@ -74,7 +76,7 @@ def two_stage(
         stability=stability,
         resamples=resamples,
     )
-    repeats = as_count(repeats, "repeats", least=1)
+    repeats = None if repeats is None else as_count(repeats, "repeats", least=1)
     target, own = read_target(x, y, m_target, covariates, "m_target")
     labelled = isinstance(x, pd.DataFrame)
     externals = read_externals(x_external, m_external, external_groups, target, labelled)
@@ -91,7 +93,8 @@ def two_stage(
             None if own is None or own_columns is None else own.take(own_columns[part]),
         )
 
-    size = block_size(target.x.size, *(repeats * cohort.x.size for cohort in externals))
+    counts = {cohort.name: repeats or default_repeats(cohort) for cohort in externals}
+    size = block_size(target.x.size, *(counts[c.name] * c.x.size for c in externals))
     slices = block_slices(len(names), size)
     blocks = run_blocks(
         Screen.test,
@@ -112,7 +115,7 @@ def two_stage(
         roles=found.roles,
         method="two-stage",
         settings=settings.as_dict() | {"repeats": repeats},
-        facts=basic_facts(target, found.table) | {"externals": cohorts},
+        facts=basic_facts(target, found.table) | {"externals": cohorts, "repeats": counts},
         notes=notes,
     )
 

@@ -168,8 +168,7 @@ def _random_coefficients(name: str, x: Floats, rng: np.random.Generator) -> tupl
     elif name == "dense":
         direct = rng.normal(size=p)
     else:
-        scaled = standardise(x)[0]
-        direct = scaled.T @ np.linalg.eigh(scaled @ scaled.T)[1][:, -1]
+        direct = np.linalg.svd(standardise(x)[0], full_matrices=False)[2][0]
     return _scaled(x, own), _scaled(x, direct)
 
 

@@ -2,13 +2,8 @@
 
 import numpy as np
 
-from information.information cimport (
-    grouped_information,
-    mmd_bandwidths,
-    mmd_columns,
-    mmd_joint_mutual_information,
-)
-from support cimport mmd_status
+from information.information cimport grouped_information
+from support cimport mmd_bandwidths, mmd_columns, mmd_joint_mutual_information, mmd_status
 
 from mmdcore.kernels._runtime import raise_for_status
 

@@ -10,16 +10,18 @@ from lasso.layers cimport (
     design_fill,
     design_numbers,
     design_shape,
+    predict_block,
+    refit_block,
+    validate_block,
+)
+from support cimport (
     mmd_debiased,
     mmd_lasso_defaults,
     mmd_lasso_fit,
     mmd_lasso_options,
     mmd_lasso_path,
-    predict_block,
-    refit_block,
-    validate_block,
+    mmd_status,
 )
-from support cimport mmd_status
 
 from mmdcore.kernels._runtime import raise_for_status
 

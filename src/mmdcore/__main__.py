@@ -1,0 +1,3 @@
+from mmdcore.cli import main
+
+main(prog_name="mmdcore")
