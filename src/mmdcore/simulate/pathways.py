@@ -166,7 +166,7 @@ def _random_coefficients(name: str, x: Floats, rng: np.random.Generator) -> tupl
         direct = _random_signs(p, order[10:17], rng)
         direct[order[:3]] = own[order[:3]]
     elif name == "dense":
-        direct = rng.normal(size=p)
+        direct = rng.standard_normal((p,))
     else:
         direct = np.linalg.svd(standardise(x)[0], full_matrices=False)[2][0]
     return _scaled(x, own), _scaled(x, direct)
