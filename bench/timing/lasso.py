@@ -23,6 +23,8 @@ TOLERANCES = {
     "scikit-learn": 10.0 ** -np.arange(2, 9),
     "skglm": 10.0 ** -np.arange(2, 9),
 }
+# A peer that is still short of it after this many seconds is shown with a >.
+PATIENCE = 2
 SAMPLED = 20
 
 
@@ -50,21 +52,20 @@ def objectives(x, y, lambdas, coefs) -> np.ndarray:
 
 def path_row(setting: Setting, x: np.ndarray, y: np.ndarray) -> dict[str, str]:
     ours, path = timed(lambda: mmd.lasso_path(x, y), 20)
-    best, peers = objectives(x, y, path.lambdas, path.coefs), {}
+    best = objectives(x, y, path.lambdas, path.coefs)
+    row, peers = {"mmdcore": duration(ours)}, []
     for peer in filter(setting.version, TOLERANCES):
         for tolerance in TOLERANCES[peer]:
-            peers[peer], coefs = peer_path(setting, peer, x, y, path.lambdas, tolerance)
+            seconds, coefs = peer_path(setting, peer, x, y, path.lambdas, tolerance)
             count = len(coefs)
             excess = objectives(x, y, path.lambdas[:count], coefs) / best[:count] - 1
             require_agreement(f"{peer} found a lower objective", -excess.min(), 1e-9)
-            if excess.max() <= ACCURACY and count == len(best):
+            reached = excess.max() <= ACCURACY and count == len(best)
+            if reached or seconds > PATIENCE:
                 break
-        else:
-            print(
-                f"{peer} stopped at {count} penalties and a relative error of {excess.max():.1g}."
-            )
-    ratio = {"Lead": times(min(peers.values()) / ours)} if peers else {}
-    return {"mmdcore": duration(ours)} | {k: duration(v) for k, v in peers.items()} | ratio
+        row[peer] = ("" if reached else "> ") + duration(seconds)
+        peers.append(seconds)
+    return row | ({"Lead": times(min(peers) / ours)} if peers else {})
 
 
 def paths(setting: Setting) -> None:

@@ -42,6 +42,8 @@ cdef const ptrdiff_t TURN = 4
 # penalties later. A useless feature adds about 1 / n.
 cdef const double RISE = 10
 cdef const ptrdiff_t PATIENCE = 8
+# After a turn that cuts the error to this share, its least cannot be within the next.
+cdef const double PLUNGE = 0.85
 
 
 cdef public void validator_open(validator *v, scratch *memory, const design *d,
@@ -71,8 +73,8 @@ cdef bint take_turn(validator *v, solver *s, ptrdiff_t first, ptrdiff_t end) noe
     return converged
 
 
-cdef public mmd_lasso_fit validate(validator *v, const double *y,
-                                   const double *extra) noexcept nogil:
+cdef public mmd_lasso_fit validate(validator *v, const double *y, const double *extra,
+                                   int may_leap) noexcept nogil:
     """Afterwards the first solver holds the final fit, and errors is NaN past the stop."""
     cdef solver *final = v.solvers
     cdef solver *s
@@ -92,6 +94,9 @@ cdef public mmd_lasso_fit validate(validator *v, const double *y,
 
     while end < count:
         first, end = end, min(end + TURN, count)
+        if (may_leap and not v.options.full_path and TURN < first and end < count
+                and v.errors[first - 1] < PLUNGE * v.errors[first - 1 - TURN]):
+            first = end - 1
         for i in range(1, v.splits):
             fit.converged &= take_turn(v, v.solvers + i, first, end)
         for i in range(first, end):
@@ -135,7 +140,7 @@ cdef public mmd_status validate_block(const design *d, const mmd_lasso_options *
         if not in_range(d.n, column):
             status = MMD_NOT_FINITE
             break
-        fits[j] = validate(&v, column, NULL)
+        fits[j] = validate(&v, column, NULL, False)
         solver_coefficients(v.solvers, coefs + j * d.p, fixed + j * d.terms if fixed else NULL)
         if lambdas:
             memcpy(lambdas + j * count, v.lambdas, count * sizeof(double))

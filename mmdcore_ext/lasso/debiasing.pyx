@@ -60,12 +60,13 @@ cdef mmd_debiased debias(validator *v, double *z, const double *y, const double 
     cdef solver *final = v.solvers
     cdef ptrdiff_t n = final.data.n
     cdef mmd_debiased result
-    projection[0] = validate(v, m, NULL)
+    # A predicted metabolite has no noise, so its error plunges all the way down the path.
+    projection[0] = validate(v, m, NULL, True)
     solver_coefficients(final, b, NULL)
     memcpy(z, v.residual, n * sizeof(double))
     cdef double overlap = simd.dot(n, z, final.response)
 
-    outcome[0] = validate(v, y, m)
+    outcome[0] = validate(v, y, m, False)
     solver_coefficients(final, beta, NULL)
     cdef ptrdiff_t freedom = n - outcome.nonzero - count_terms(&final.data) - 1
     result.converged = outcome.converged and projection.converged

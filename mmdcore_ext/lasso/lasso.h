@@ -119,7 +119,8 @@ typedef struct {
 
 void validator_open(validator *v, scratch *memory, const design *d,
                     const mmd_lasso_options *options);
-mmd_lasso_fit validate(validator *v, const double *y, const double *extra);
+/* With may_leap, penalties are passed over while the error plunges. */
+mmd_lasso_fit validate(validator *v, const double *y, const double *extra, int may_leap);
 /* y is n by k. lambdas and errors, k by n_lambdas, may both be NULL. */
 mmd_status validate_block(const design *d, const mmd_lasso_options *options, ptrdiff_t k,
                           const double *y, mmd_lasso_fit *fits, double *coefs, double *fixed,

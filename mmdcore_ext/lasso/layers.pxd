@@ -88,7 +88,7 @@ cdef extern from "lasso/lasso.h" nogil:
         double *residual
 
     void validator_open(validator *, scratch *, const design *, const mmd_lasso_options *)
-    mmd_lasso_fit validate(validator *, const double *, const double *)
+    mmd_lasso_fit validate(validator *, const double *, const double *, bint)
     mmd_status validate_block(const design *, const mmd_lasso_options *, ptrdiff_t, const double *,
                               mmd_lasso_fit *, double *, double *, double *, double *)
     mmd_status refit_block(const design *, const mmd_lasso_options *, ptrdiff_t, const double *,
