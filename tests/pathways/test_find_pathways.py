@@ -101,11 +101,17 @@ def test_species_meet_genera_at_genus_rank(cohorts):
     assert len(result.ranked) > 50
 
 
-def test_decoys_are_rarely_rejected_against_a_real_outcome(cohorts):
+@pytest.mark.parametrize(
+    "outcome",
+    [
+        {"outcome": "Fecal.Calprotectin", "log_outcome": True},
+        {"outcome": "Study.Group", "where": {"Study.Group": ["CD", "Control"]}},
+    ],
+)
+def test_decoys_are_rarely_rejected_against_a_real_outcome(cohorts, outcome):
     target, external = real(cohorts, "franzosa", "yachida")
-    options = PathwayOptions(outcome="Fecal.Calprotectin", log_outcome=True)
-    data = prepare_pathways(target, [external], options)
-    decoys = mmd.simulate.decoy_metabolites(data.externals[0].x, 300)
+    data = prepare_pathways(target, [external], PathwayOptions(**outcome))
+    decoys = mmd.simulate.decoy_metabolites(data.externals[0].x, 600)
     table = mmd.two_stage(data.x, data.y, data.externals[0].x, decoys, repeats=1).table
     assert (table["p_value"] < 0.05).mean() <= 0.06
 

@@ -30,9 +30,12 @@ def whitened(x, y, covariates, gamma):
     terms = np.column_stack([np.ones(len(y)), covariates])
     free = np.linalg.qr(terms, mode="complete")[0][:, terms.shape[1] :]
     x, y = free.T @ x, free.T @ y
+    kernel = x @ x.T / x.shape[1]
+    sizes, vectors = np.linalg.eigh(kernel)
+    kernel += 3 * sizes[-1] * np.outer(vectors[:, -1], vectors[:, -1])
     versions, deviances = [], []
     for h in SHARES:
-        root = np.linalg.cholesky(h * x @ x.T / x.shape[1] + (1 - h) * np.eye(len(y)))
+        root = np.linalg.cholesky(h * kernel + (1 - h) * np.eye(len(y)))
         wx, wy = np.linalg.solve(root, x), np.linalg.solve(root, y)
         m = wx @ gamma
         versions.append((wx, wy, m))

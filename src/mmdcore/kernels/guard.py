@@ -11,6 +11,9 @@ SHARES = np.array([0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0
 # Large direct effects inflate that share, which then hides them. So the search for them halves its
 # odds, to the nearest candidate.
 LIGHTER = abs(SHARES - (SHARES / (2 - SHARES))[:, None]).argmin(axis=1).astype(np.intp)
+# Diseases shift the whole microbiome along its first principal component, and lasso predictions
+# lean the same way. So direct effects along it are taken to be this many times more variable.
+LEADING_BOOST = 4
 MAX_GRAM_BYTES = 2e8
 
 
@@ -50,7 +53,9 @@ class RotatedCohort:
         # Every direction outside the microbes' span has one weight, so one row stands for them all.
         self.y = np.append(inside, np.linalg.norm(y - vectors @ inside))
         self.columns = np.ascontiguousarray(np.pad(loadings.T * sizes, ((0, 0), (0, 1))))
-        self.weights = 1 / (1 + np.outer(SHARES / (1 - SHARES), np.append(sizes**2 / p, 0)))
+        variances = np.append(sizes**2 / p, 0)
+        variances[0] *= LEADING_BOOST
+        self.weights = 1 / (1 + np.outer(SHARES / (1 - SHARES), variances))
         self.freedom = n - terms.shape[1] - 1
         self.log_dets = -np.log(self.weights).sum(axis=1)
         self.squares = self.weights @ (self.columns**2).T

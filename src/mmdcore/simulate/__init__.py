@@ -3,6 +3,7 @@
 from mmdcore.simulate.demo import demo_tables
 from mmdcore.simulate.mediation import SCENARIOS as MEDIATION_SCENARIOS
 from mmdcore.simulate.mediation import MediationStudy, mediation_scenario
+from mmdcore.simulate.mediation_paper import NPEM_STUDIES, npem_study
 from mmdcore.simulate.pathways import (
     PATHWAY_SCENARIOS,
     PATHWAY_STUDIES,
@@ -14,6 +15,7 @@ from mmdcore.simulate.pathways import (
 
 __all__ = [
     "MEDIATION_SCENARIOS",
+    "NPEM_STUDIES",
     "PATHWAY_SCENARIOS",
     "PATHWAY_STUDIES",
     "MediationStudy",
@@ -22,5 +24,6 @@ __all__ = [
     "demo_tables",
     "gaussian_design",
     "mediation_scenario",
+    "npem_study",
     "pathway_scenario",
 ]
