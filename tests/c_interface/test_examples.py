@@ -52,7 +52,8 @@ def test_the_c_example_gives_pythons_bits_on_any_number_of_threads(library, tmp_
 
 
 def test_the_cpp_example_builds_with_cmake_and_finds_the_coefficients(library, installed, tmp_path):
-    output("pkg-config", "--version")
+    for tool in ("pkg-config", "c++", "make"):
+        output(tool, "--version")
     environment = os.environ | {"PKG_CONFIG_PATH": config("--pkgconfigdir")}
     output("cmake", "-S", EXAMPLES / "cpp", "-B", tmp_path, env=environment)
     output("cmake", "--build", tmp_path)
@@ -61,7 +62,6 @@ def test_the_cpp_example_builds_with_cmake_and_finds_the_coefficients(library, i
 
 
 def test_the_cython_example_cimports_the_kernels(installed, tmp_path):
-    pytest.importorskip("Cython")
     folder = shutil.copytree(EXAMPLES / "cython", tmp_path / "cython")
     output(sys.executable, "setup.py", "-q", "build_ext", "--inplace", cwd=folder)
     x = np.random.default_rng(0).normal(size=(60, 9))
