@@ -7,7 +7,7 @@ the sums of many samples are multiplied before one logarithm is taken.
 from libc.math cimport M_LN2, M_SQRT1_2, fabs, ldexp, log, log2
 from libc.string cimport memset
 
-from information.information cimport check_columns, copy_scaled, kind_of
+from information.information cimport check_columns, copy_scaled, kind_of, sample_range
 from primitives cimport SIMD_PAD, padded, simd
 from support cimport (
     MMD_BAD_OPTION,
@@ -43,16 +43,15 @@ ctypedef struct side:
     double *rows
     double *sorting
     double products[BLOCK]
-    double logs[BLOCK]
     bint varies[BLOCK]
 
 
-cdef mmd_status open_side(side *x, ptrdiff_t n, const mmd_columns *columns, ptrdiff_t parts,
+cdef mmd_status open_side(side *x, ptrdiff_t n, const mmd_columns *columns,
                           scratch *memory) noexcept nogil:
-    cdef ptrdiff_t held = padded(min(<ptrdiff_t>BLOCK, columns.count // parts))
+    cdef ptrdiff_t held = padded(min(<ptrdiff_t>BLOCK, columns.count // x.parts))
     cdef double *bandwidths = take_doubles(memory, columns.count, 1)
-    x.columns, x.parts = columns[0], parts
-    x.packed = take_doubles(memory, held * parts, n + 3)
+    x.columns = columns[0]
+    x.packed = take_doubles(memory, held * x.parts, n + 3)
     x.rows = take_doubles(memory, held, n)
     x.sorting = take_doubles(memory, SIMD_PAD, n)
     if memory.failed:
@@ -60,7 +59,7 @@ cdef mmd_status open_side(side *x, ptrdiff_t n, const mmd_columns *columns, ptrd
     if columns.bandwidths:
         return MMD_OK if all_finite(columns.count, columns.bandwidths) else MMD_BAD_OPTION
     x.columns.bandwidths = bandwidths
-    return mmd_bandwidths(n, columns, parts > 1, bandwidths)
+    return mmd_bandwidths(n, columns, x.parts > 1, bandwidths)
 
 
 cdef ptrdiff_t count_levels(side *x, ptrdiff_t n, ptrdiff_t column) noexcept nogil:
@@ -135,8 +134,9 @@ cdef void fill(ptrdiff_t count, double value, double *x) noexcept nogil:
 
 cdef void add_samples(side *a, side *b, ptrdiff_t n, ptrdiff_t start, ptrdiff_t stop,
                       double *joint, double *out) noexcept nogil:
-    """Add some samples' log joint sums to out, and their log marginal sums to the sides."""
+    """Add one batch of samples' share of the information to out."""
     cdef ptrdiff_t s, i, j, strip, width, strips = (b.count + STRIP - 1) // STRIP
+    cdef double own, shared, counted = (stop - start) * log(n)
     fill(strips * a.count * STRIP, 1, joint)
     fill(BLOCK, 1, a.products)
     fill(BLOCK, 1, b.products)
@@ -148,39 +148,31 @@ cdef void add_samples(side *a, side *b, ptrdiff_t n, ptrdiff_t start, ptrdiff_t 
             simd.scale_by_product(a.count, width, n, a.rows, b.rows,
                                   joint + strip * a.count * STRIP, STRIP)
     for j in range(b.count):
-        b.logs[j] += log(b.products[j])
+        b.products[j] = log(b.products[j])
     for i in range(a.count):
-        a.logs[i] += log(a.products[i])
+        own = log(a.products[i])
         for j in range(b.count):
-            out[i * a.out_step + j * b.out_step] += log(
-                joint[(j // STRIP * a.count + i) * STRIP + j % STRIP]
-            )
-
-
-cdef void block_information(side *a, side *b, ptrdiff_t n, double *joint,
-                            double *out) noexcept nogil:
-    cdef ptrdiff_t i, j, start = 0, batch = <ptrdiff_t>(1000 / log2(n + 1))
-    cdef double log_n = log(n)
-    cdef double *pair
-    out += a.first * a.out_step + b.first * b.out_step
-    fill(BLOCK, 0, a.logs)
-    fill(BLOCK, 0, b.logs)
-    for i in range(a.count):
-        for j in range(b.count):
-            out[i * a.out_step + j * b.out_step] = 0
-    while start < n:
-        add_samples(a, b, n, start, min(start + batch, n), joint, out)
-        start += batch
-    for i in range(a.count):
-        for j in range(b.count):
-            pair = out + i * a.out_step + j * b.out_step
             if a.varies[i] and b.varies[j]:
-                pair[0] = log_n + (pair[0] - (a.logs[i] + b.logs[j])) / n
-            else:
-                pair[0] = 0
+                shared = log(joint[(j // STRIP * a.count + i) * STRIP + j % STRIP])
+                out[i * a.out_step + j * b.out_step] += (
+                    counted + shared - (own + b.products[j])
+                ) / n
 
 
-cdef mmd_status all_blocks(side *a, side *b, ptrdiff_t n, scratch *memory,
+cdef public ptrdiff_t batch_size(ptrdiff_t n) noexcept nogil:
+    return <ptrdiff_t>(1000 / log2(n + 1))
+
+
+cdef void block_information(side *a, side *b, ptrdiff_t n, sample_range samples, double *joint,
+                            double *out) noexcept nogil:
+    cdef ptrdiff_t start = samples.start, batch = batch_size(n)
+    out += a.first * a.out_step + b.first * b.out_step
+    while start < samples.stop:
+        add_samples(a, b, n, start, min(start + batch, samples.stop), joint, out)
+        start += batch
+
+
+cdef mmd_status all_blocks(side *a, side *b, ptrdiff_t n, sample_range samples, scratch *memory,
                            double *out) noexcept nogil:
     cdef ptrdiff_t i, j, a_count = a.columns.count // a.parts, b_count = b.columns.count // b.parts
     cdef double *joint = take_doubles(
@@ -188,13 +180,14 @@ cdef mmd_status all_blocks(side *a, side *b, ptrdiff_t n, scratch *memory,
     )
     if memory.failed:
         return MMD_NO_MEMORY
+    fill(a_count * b_count, 0, out)
     for i in range((a_count + BLOCK - 1) // BLOCK):
         if not load_block(a, n, i * BLOCK):
             return MMD_BAD_OPTION
         for j in range((b_count + BLOCK - 1) // BLOCK):
             if not load_block(b, n, j * BLOCK):
                 return MMD_BAD_OPTION
-            block_information(a, b, n, joint, out)
+            block_information(a, b, n, samples, joint, out)
     return MMD_OK
 
 
@@ -254,52 +247,60 @@ cdef mmd_status one_pair(side *a, side *b, ptrdiff_t n, scratch *memory,
     return MMD_OK
 
 
-cdef mmd_status information(
-    ptrdiff_t n, const mmd_columns *a, ptrdiff_t a_parts, const mmd_columns *b, ptrdiff_t b_parts,
-    bint lone, double *out,
-) noexcept nogil:
-    if not a or not b or not out:
-        return MMD_NULL_POINTER
-    if (a_parts < 1 or b_parts < 1 or a.count % a_parts or b.count % b_parts
+cdef mmd_status open_sides(side *left, side *right, ptrdiff_t n, const mmd_columns *a,
+                           const mmd_columns *b, scratch *memory) noexcept nogil:
+    """Check two tables, and prepare sides whose `parts` are already set."""
+    if (left.parts < 1 or right.parts < 1 or a.count % left.parts or b.count % right.parts
             or not valid_shape(a.count, b.count) or not valid_shape(n, max(a.count, b.count))):
         return MMD_BAD_SIZE
+    left.out_step, right.out_step = b.count // right.parts, 1
     cdef mmd_status status = check_columns(n, a)
     if status == MMD_OK:
         status = check_columns(n, b)
-    cdef scratch memory = scratch_open()
-    cdef side left, right
-    left.out_step, right.out_step = b.count // b_parts, 1
     if status == MMD_OK:
-        status = open_side(&left, n, a, a_parts, &memory)
-    if status == MMD_OK:
-        status = open_side(&right, n, b, b_parts, &memory)
-    if status == MMD_OK:
-        if lone:
-            status = one_pair(&left, &right, n, &memory, out)
-        # The sums are symmetric to the bit, so the longer side can take the vector lanes.
-        elif a.count // a_parts <= b.count // b_parts:
-            status = all_blocks(&left, &right, n, &memory, out)
-        else:
-            status = all_blocks(&right, &left, n, &memory, out)
-    scratch_close(&memory)
-    return status
+        status = open_side(left, n, a, memory)
+    return open_side(right, n, b, memory) if status == MMD_OK else status
 
 
 cdef public mmd_status grouped_information(
     ptrdiff_t n, const mmd_columns *a, ptrdiff_t a_parts, const mmd_columns *b, ptrdiff_t b_parts,
-    double *out,
+    sample_range samples, double *out,
 ) noexcept nogil:
-    return information(n, a, a_parts, b, b_parts, False, out)
+    if not a or not b or not out:
+        return MMD_NULL_POINTER
+    if not 0 <= samples.start < samples.stop <= n:
+        return MMD_BAD_SIZE
+    cdef scratch memory = scratch_open()
+    cdef side left, right
+    left.parts, right.parts = a_parts, b_parts
+    cdef mmd_status status = open_sides(&left, &right, n, a, b, &memory)
+    if status == MMD_OK:
+        # The sums are symmetric to the bit, so the longer side can take the vector lanes.
+        if a.count // a_parts <= b.count // b_parts:
+            status = all_blocks(&left, &right, n, samples, &memory, out)
+        else:
+            status = all_blocks(&right, &left, n, samples, &memory, out)
+    scratch_close(&memory)
+    return status
 
 
 cdef public mmd_status mmd_mutual_information(ptrdiff_t n, const mmd_columns *a,
                                               const mmd_columns *b, double *out) noexcept nogil:
-    return grouped_information(n, a, 1, b, 1, out)
+    cdef sample_range samples
+    samples.start, samples.stop = 0, n
+    return grouped_information(n, a, 1, b, 1, samples, out)
 
 
 cdef public mmd_status mmd_joint_mutual_information(
     ptrdiff_t n, const mmd_columns *a, const mmd_columns *b, double *out
 ) noexcept nogil:
-    if not a or not b:
+    if not a or not b or not out:
         return MMD_NULL_POINTER
-    return information(n, a, a.count, b, b.count, True, out)
+    cdef scratch memory = scratch_open()
+    cdef side left, right
+    left.parts, right.parts = a.count, b.count
+    cdef mmd_status status = open_sides(&left, &right, n, a, b, &memory)
+    if status == MMD_OK:
+        status = one_pair(&left, &right, n, &memory, out)
+    scratch_close(&memory)
+    return status

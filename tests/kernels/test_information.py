@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from mmdcore import InputError
-from mmdcore.kernels import _information
+from mmdcore.kernels import _information, information
 from mmdcore.kernels.information import bandwidths, joint_mutual_information, mutual_information
 
 REFERENCE = Path(__file__).parents[1] / "reference"
@@ -99,6 +99,22 @@ def test_bits_depend_on_neither_the_other_columns_nor_the_threads():
     assert_array_equal(mutual_information(b[:, -3:], a[:, 7:]).T, whole[7:, -3:])
     mixed = pd.DataFrame({"number": a[:, 0], "label": a[:, 1] > 0})
     assert_array_equal(mutual_information(mixed, b).loc["number"], whole[0])
+
+
+def test_splitting_a_long_study_by_samples_keeps_the_bits(monkeypatch):
+    a, b = np.random.default_rng(0).normal(size=(2, 300, 30))
+    whole = mutual_information(a, b)
+    monkeypatch.setattr(information, "_PRODUCTS_IN_BLOCK", 1000)
+    assert_array_equal(mutual_information(a, b, n_jobs=2), whole)
+    assert whole[3, 4] == pytest.approx(
+        brute_force(gaussian(a[:, 3]), gaussian(b[:, 4])), abs=1e-13
+    )
+
+
+def test_a_matrix_that_cannot_fit_is_refused():
+    wide = np.broadcast_to(np.arange(2.0)[:, None], (2, 2_000_000))
+    with pytest.raises(InputError, match="GB of memory"):
+        mutual_information(wide, wide)
 
 
 def test_given_bandwidths_smooth_each_kind():

@@ -15,6 +15,8 @@ from mmdcore.kernels.labels import align_rows, require_same_labels
 from mmdcore.kernels.parallel import block_slices, run_blocks
 from mmdcore.kernels.variables import NUMERIC, UNORDERED, Variables, as_variables, column_names
 
+_PRODUCTS_IN_BLOCK = 10**10
+
 
 def bandwidths(x: Any, *, jointly: bool = False, rows: Any = None) -> Any:
     """Silverman's rule of thumb for each column: a Series for a DataFrame, otherwise an array.
@@ -77,29 +79,40 @@ def joint_mutual_information(a: Any, b: Any, *, bandwidths: Any = None, rows: An
 
 def all_pairs(a: Variables, b: Variables, n_jobs: int) -> Floats:
     """The information of each variable of `a` with each of `b`, both already checked."""
-    blocks = pair_blocks(len(a), len(b), pairs=int(3e10 / len(a.values) ** 2))
+    n = len(a.values)
+    batches = [slice(0, n)]
+    # A kernel's element costs about as much as 40 products.
+    if n * n * (len(a) + 40) * (len(b) + 40) > _PRODUCTS_IN_BLOCK:
+        batches = block_slices(n, _information.samples_in_batch(n))
+        a, b = with_rule(a), with_rule(b)
+    side = isqrt(_PRODUCTS_IN_BLOCK // (n * batches[0].stop))
+    blocks = list(product(_split(len(a), len(b), side), _split(len(b), len(a), side), batches))
     parts = run_blocks(
         _block_information, (a, b), blocks, count=len(blocks), n_jobs=n_jobs, label="Information"
     )
-    matrix = np.empty((len(a), len(b)))
-    for part, block in zip(parts, blocks, strict=True):
-        matrix[block] = part
+    matrix = np.zeros((len(a), len(b)))
+    for part, (rows, columns, _) in zip(parts, blocks, strict=True):
+        matrix[rows, columns] += part
     return matrix
 
 
-def pair_blocks(rows: int, columns: int, *, pairs: int) -> list[tuple[slice, slice]]:
-    """Even blocks of about `pairs` cells. Square ones rebuild the fewest kernels."""
-    side = min(max(isqrt(pairs) // 24, 1) * 24, 480)
-
-    def split(count: int, across: int) -> list[slice]:
-        longest = side * max(side // (across + 24), 1)
-        return block_slices(count, ceil(count / ceil(count / longest) / 24) * 24)
-
-    return list(product(split(rows, columns), split(columns, rows)))
+def with_rule(x: Variables) -> Variables:
+    """The variables with their bandwidths, which are the rule of thumb's if none were given."""
+    if x.bandwidths is not None:
+        return x
+    return replace(x, bandwidths=_information.bandwidths(x.values, x.kinds, False))
 
 
-def _block_information(sides: tuple[Variables, Variables], block: tuple[slice, slice]) -> Floats:
-    return _information.information(sides[0].take(block[0]), sides[1].take(block[1]))
+def _split(count: int, across: int, side: int) -> list[slice]:
+    """Even lengths, in the kernel's strips of 24. Square blocks rebuild the fewest kernels."""
+    side = min(max(side // 24, 1) * 24, 480)
+    longest = side * max(side // (across + 40), 1)
+    return block_slices(count, ceil(count / ceil(count / longest) / 24) * 24)
+
+
+def _block_information(sides: tuple[Variables, Variables], block: tuple[slice, ...]) -> Floats:
+    rows, columns, samples = block
+    return _information.information(sides[0].take(rows), sides[1].take(columns), samples)
 
 
 def _checked(rows: Any, **tables: Any) -> list[Variables]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mmdcore.kernels.checks import Floats, Indices
-from mmdcore.kernels.parallel import block_slices, one_blas_thread, run_blocks
+from mmdcore.kernels.parallel import block_slices, run_blocks
 from mmdcore.mediation.dependence import Centred, conditional_tests, marginal_tests, p_value
 from mmdcore.mediation.features import Features, midranks, normal_scores, residuals, score_kernels
 
@@ -94,8 +94,7 @@ def _centred(_: None, factors: Floats) -> Centred:
 
 def _screen(shared: tuple[Features, Centred, Floats, int], block: slice) -> Strongest:
     x, targets, base, keep = shared
-    with one_blas_thread():
-        deviates, information = marginal_tests(targets, Centred.of(_kernels(x[block], base)))
+    deviates, information = marginal_tests(targets, Centred.of(_kernels(x[block], base)))
     exposures = np.broadcast_to(np.arange(block.start, block.stop), deviates.shape)
     return Strongest(exposures, deviates, information).first(keep)
 
@@ -117,9 +116,8 @@ def _kernels(x: Features, base: Floats) -> Floats:
 
 def _confirm(shared: tuple[Features, Floats, Floats], pairs: Indices) -> tuple[Floats, Floats]:
     x, targets, base = shared
-    with one_blas_thread():
-        kernels = zip(targets[pairs[:, 0]], x[pairs[:, 1]].kernels(), strict=True)
-        return conditional_tests([(target, exposure, base) for target, exposure in kernels])
+    kernels = zip(targets[pairs[:, 0]], x[pairs[:, 1]].kernels(), strict=True)
+    return conditional_tests([(target, exposure, base) for target, exposure in kernels])
 
 
 def _joined(parts: list[Strongest], axis: int) -> Strongest:

@@ -8,7 +8,7 @@ import scipy
 from mmdcore.kernels._dependence import extend_basis
 from mmdcore.kernels.checks import Floats
 from mmdcore.kernels.fdr import q_values
-from mmdcore.kernels.parallel import block_slices, one_blas_thread, run_blocks
+from mmdcore.kernels.parallel import block_slices, run_blocks
 from mmdcore.mediation.dependence import conditional_tests, p_value
 from mmdcore.mediation.exposure_leg import tests_per_block
 from mmdcore.mediation.features import Features, standardised
@@ -98,14 +98,13 @@ def outcome_leg(
 def kernel_tests(model: OutcomeModel, taxa: slice) -> Floats:
     outcome, responses = model.y.kernels()[0], model.y.responses(0)
     cases = []
-    with one_blas_thread():
-        for kernel, scores, basis in zip(
-            model.taxon_kernels[taxa], model.m[taxa].scores(), model.bases(taxa), strict=True
-        ):
-            # Kernels see curves in what the design predicts linearly, so take those out too.
-            fits = standardised((np.vstack([scores, responses]) @ basis.T) @ basis)
-            cases.append((kernel, outcome, extend_basis(basis, fits * fits, fits[0] * fits[1:])))
-        deviates, information = conditional_tests(cases)
+    for kernel, scores, basis in zip(
+        model.taxon_kernels[taxa], model.m[taxa].scores(), model.bases(taxa), strict=True
+    ):
+        # Kernels see curves in what the design predicts linearly, so take those out too.
+        fits = standardised((np.vstack([scores, responses]) @ basis.T) @ basis)
+        cases.append((kernel, outcome, extend_basis(basis, fits * fits, fits[0] * fits[1:])))
+    deviates, information = conditional_tests(cases)
     return np.stack([p_value(deviates), information])
 
 
@@ -114,18 +113,17 @@ def linear_tests(model: OutcomeModel, taxa: slice) -> Floats:
     y = model.y
     responses = y.indicators(0)[1:] if y.categorical[0] else standardised(y.ranks)
     results = []
-    with one_blas_thread():
-        for ranks, basis in zip(model.m.ranks[taxa], model.bases(taxa), strict=True):
-            outcome = extend_basis(basis, responses)[len(basis) :]
-            taxon = extend_basis(basis, ranks[None])[len(basis) :]
-            share = min(((outcome @ taxon.T) ** 2).sum(), 1)
-            left = y.samples - len(basis) - len(outcome)
-            p = (
-                scipy.special.betainc(left / 2, len(outcome) / 2, 1 - share)
-                if share and left > 3
-                else 1
-            )
-            results.append((p, share))
+    for ranks, basis in zip(model.m.ranks[taxa], model.bases(taxa), strict=True):
+        outcome = extend_basis(basis, responses)[len(basis) :]
+        taxon = extend_basis(basis, ranks[None])[len(basis) :]
+        share = min(((outcome @ taxon.T) ** 2).sum(), 1)
+        left = y.samples - len(basis) - len(outcome)
+        p = (
+            scipy.special.betainc(left / 2, len(outcome) / 2, 1 - share)
+            if share and left > 3
+            else 1
+        )
+        results.append((p, share))
     return np.array(results).T
 
 

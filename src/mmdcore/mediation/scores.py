@@ -6,7 +6,7 @@ import numpy as np
 
 from mmdcore.kernels import _information
 from mmdcore.kernels.checks import Flags, Floats, Indices
-from mmdcore.kernels.information import all_pairs
+from mmdcore.kernels.information import all_pairs, with_rule
 from mmdcore.kernels.parallel import block_slices, run_blocks
 from mmdcore.kernels.variables import NUMERIC, UNORDERED, Variables, of_kind
 
@@ -108,7 +108,7 @@ def _penalty(a: Variables, w: Variables, t: Variables, joint: bool, n_jobs: int 
     # That puts every candidate on one side of a matrix product. A pair of numeric columns has
     # wider bandwidths than one alone, so those of w depend on the kind of a, and the reverse.
     widening = len(a.values) ** (1 / 5 - 1 / 6)
-    a, w, t = (_with_rule(side) for side in (a, w, t))
+    a, w, t = (with_rule(side) for side in (a, w, t))
     penalty = np.empty((len(w), len(a)))
     for a_numeric in np.unique(a.kinds == NUMERIC):
         for w_numeric in np.unique(w.kinds == NUMERIC):
@@ -120,10 +120,6 @@ def _penalty(a: Variables, w: Variables, t: Variables, joint: bool, n_jobs: int 
             widened_by = _matched(paired, target) - _matched(alone, target)
             penalty[np.ix_(rows, columns)] = both[0::2] - both[1::2] + widened_by[:, None]
     return penalty
-
-
-def _with_rule(x: Variables) -> Variables:
-    return replace(x, bandwidths=_information.bandwidths(x.values, x.kinds, False))
 
 
 def _widened(x: Variables, factor: float) -> Variables:

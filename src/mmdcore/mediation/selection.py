@@ -76,7 +76,7 @@ def _offers(x: Features, base: Floats) -> _Offers:
 
 
 def _best_offers(frames: Floats, offers: _Offers, n_jobs: int) -> tuple[Floats, Indices]:
-    blocks = block_slices(len(offers.starts) - 1, int(np.clip(1e9 / frames.size, 32, 4096)))
+    blocks = block_slices(len(offers.starts) - 1, int(np.clip(1e9 / frames.size, 32, 1024)))
     outputs = run_blocks(
         _best_in_block,
         (frames, offers),

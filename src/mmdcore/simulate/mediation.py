@@ -119,6 +119,8 @@ def mediation_scenario(
         exposure_table = _skewed_exposures(n, exposures, rng)
     m, x = _draw_rows(counts, "counts", n, rng), _draw_rows(exposure_table, "exposures", n, rng)
     x = x.loc[:, x.max() > x.min()]
+    if x.empty:
+        raise InputError("No column of exposure_table varies. Pass measured exposures.")
     x = x.iloc[:, rng.permutation(x.shape[1])[:exposures]]
     return _Planting(scenario, _draw_taxa(m, scenario, taxa, rng), x, rng).study(outcome)
 

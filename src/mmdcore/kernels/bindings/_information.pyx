@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from information.information cimport grouped_information
+from information.information cimport batch_size, grouped_information, sample_range
 from support cimport mmd_bandwidths, mmd_columns, mmd_joint_mutual_information, mmd_status
 
 from mmdcore.kernels._runtime import raise_for_status
@@ -29,17 +29,23 @@ def bandwidths(const double[:, ::1] values not None, const int[::1] kinds not No
     return out.base
 
 
-def information(a, b):
-    """All pairs of two `Variables`, whose arrays must be C-ordered."""
+def samples_in_batch(ptrdiff_t n):
+    return batch_size(max(n, 1))
+
+
+def information(a, b, samples=slice(None)):
+    """All pairs of two `Variables`, whose arrays must be C-ordered: the terms of `samples`."""
     cdef ptrdiff_t n = len(a.values), a_parts = a.parts, b_parts = b.parts
     if len(b.values) != n or min(a_parts, b_parts) < 1:
         raise ValueError("the shapes do not agree")
     cdef mmd_columns left = view(a.values, a.kinds, a.bandwidths)
     cdef mmd_columns right = view(b.values, b.kinds, b.bandwidths)
     cdef double[:, ::1] out = np.empty((left.count // a_parts, right.count // b_parts))
+    cdef sample_range terms
+    terms.start, terms.stop, _ = samples.indices(n)
     cdef mmd_status status
     with nogil:
-        status = grouped_information(n, &left, a_parts, &right, b_parts, &out[0, 0])
+        status = grouped_information(n, &left, a_parts, &right, b_parts, terms, &out[0, 0])
     raise_for_status(status)
     return out.base
 
