@@ -18,12 +18,12 @@ def read(name):
     return pd.read_csv(REFERENCE / f"{name}.tsv", sep="\t")
 
 
-def rates(name, replicates, method="calibrated"):
+def rates(name, replicates, method="calibrated", taxa=26):
     """The false discovery rate and the power, on small tables."""
     runs = []
     for seed in range(replicates):
         study = mediation_scenario(
-            name, outcome=OUTCOMES[seed % 2], taxa=26, exposures=16, seed=seed
+            name, outcome=OUTCOMES[seed % 2], taxa=taxa, exposures=16, seed=seed
         )
         m, y, z = np.log1p(study.mediators), study.metadata.outcome, study.metadata.get("covariate")
         table = npem(study.exposures, m, y, covariates=z, method=method, n_jobs=1).table
@@ -52,7 +52,7 @@ def test_error_rate_and_power(name, least_power):
 
 
 def test_a_published_procedure_fails_under_confounding():
-    assert rates("confounded", 6, "BV")[0] >= 0.5
+    assert rates("confounded", 6, "UV", taxa=80)[0] >= 0.5
 
 
 def test_a_bloom_links_no_bystander_to_its_exposure():

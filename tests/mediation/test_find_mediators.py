@@ -36,6 +36,7 @@ def test_a_treatment_in_the_metadata_from_files(study, metadata, tmp_path):
     assert list(result.table.index) == list(counts.columns)
     assert result.table.status["scarce"] == "rare"
     assert set(result.table.direction_exposure[study.true_mediators]) == {"up"}
+    assert "Directions for 'arm' compare drug with placebo." in result.notes
     assert result.facts["covariates"] == ["log depth"]
     assert result.settings["exposures"] == ["arm"]
     json.dumps([result.settings, result.facts, result.inputs])

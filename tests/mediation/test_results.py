@@ -82,6 +82,7 @@ def test_classes_keep_their_labels(planted):
     rows = found.evidence.query("taxon == 't0'")
     assert list(rows.exposure_class) == list(arm[m.t0.sort_values().index])
     assert set(rows.outcome_class) == {"low", "mid", "high"}
+    assert found.facts["outcome"]["levels"] == ["high", "low", "mid"]
 
 
 def test_nothing_found_names_the_leg_and_the_size(planted):

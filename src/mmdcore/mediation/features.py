@@ -157,4 +157,4 @@ def covariate_basis(covariates: Variables | None, y: Features) -> Floats:
 
 
 def _within_one(values: Floats) -> Floats:
-    return values / max(np.abs(values).max(), np.finfo(float).tiny)
+    return values / max(np.abs(values).max(), np.finfo(float).smallest_subnormal)

@@ -11,6 +11,7 @@ from mmdcore.kernels.checks import as_matrix, require_same_rows
 from mmdcore.kernels.labels import align_rows, require_unique
 from mmdcore.kernels.variables import (
     NUMERIC,
+    ORDERED,
     UNORDERED,
     Variables,
     as_variables,
@@ -41,10 +42,20 @@ class Study:
     exposure_classes: dict[Any, pd.Index]
     outcome_classes: pd.Index | None
     outcome_name: str
+    covariate_names: list[str]
 
     @property
     def samples(self) -> int:
         return len(self.y.values)
+
+    @property
+    def outcome(self) -> pd.Series:
+        values = pd.Series(self.y.values[:, 0], name=self.outcome_name)
+        if self.outcome_classes is None:
+            return values
+        labels = pd.Index([str(label) for label in self.outcome_classes])
+        classes = pd.Categorical.from_codes(values.astype(int), labels, self.y.kinds[0] == ORDERED)
+        return pd.Series(classes.remove_unused_categories(), name=self.outcome_name)
 
     @property
     def exposures(self) -> pd.Index:
@@ -73,8 +84,25 @@ def checked_study(exposures: Any, mediators: Any, outcome: Any, covariates: Any)
     x, exposure_status = _usable(x, exposure_names, "exposures")
     m, taxon_status = _usable(m, taxon_names, "mediators")
     outcome_classes = class_labels(outcome, 0) if y.kinds[0] else None
-    name = str(column_names(outcome, 1)[0] or "y")
-    return Study(x, m, y, z, exposure_status, taxon_status, classes, outcome_classes, name)
+    return Study(
+        x=x,
+        m=m,
+        y=y,
+        covariates=z,
+        exposure_status=exposure_status,
+        taxon_status=taxon_status,
+        exposure_classes=classes,
+        outcome_classes=outcome_classes,
+        outcome_name=_names(outcome, 1, "outcome")[0],
+        covariate_names=_names(covariates, len(z), "covariate") if z else [],
+    )
+
+
+def _names(table: Any, count: int, role: str) -> list[str]:
+    names = column_names(table, count)
+    if isinstance(names, pd.RangeIndex):
+        return [role] if count == 1 else [f"{role} {i + 1}" for i in range(count)]
+    return [str(name) for name in names]
 
 
 def _check_outcome(y: Variables) -> None:

@@ -12,9 +12,10 @@ from mmdcore.io.metadata import Sheet, frame_sheet
 from mmdcore.io.names import ID_HEADINGS, plain
 from mmdcore.io.table import Table
 from mmdcore.prepare.abundances import varies
-from mmdcore.prepare.design import Design
+from mmdcore.prepare.design import Design, _reference_first
 from mmdcore.prepare.inputs import Inputs
 from mmdcore.prepare.joining import join_table
+from mmdcore.prepare.record import Record
 from mmdcore.prepare.subjects import person_means, person_values
 from mmdcore.prepare.variables import is_categorical, variable
 
@@ -101,7 +102,21 @@ def person_exposures(
         raise InputError(
             f"No exposure is left: {record.losses('exposure') or 'none holds values'}."
         )
-    return frame if kept.all() else frame.loc[:, kept]
+    return _controls_first(frame if kept.all() else frame.loc[:, kept], record)
+
+
+def _controls_first(frame: pd.DataFrame, record: Record) -> pd.DataFrame:
+    """Directions run from the first class to the second, so a placebo must come first."""
+    classes = frame.select_dtypes("category")
+    if classes.empty:
+        return frame
+    frame = frame.copy()
+    for name, values in classes.items():
+        frame[name] = _reference_first(values, None)
+        levels = frame[name].cat.categories
+        if len(levels) == 2 and classes.shape[1] <= _FEW_EXPOSURES:
+            record.note(f"Directions for '{name}' compare {levels[1]} with {levels[0]}.")
+    return frame
 
 
 def _classes(table: ExposureTable, design: Design) -> dict[str, pd.Series]:
