@@ -96,14 +96,14 @@ class Design:
                 f"{len(outcome)} people. Choose another column, or widen --where."
             )
         if is_categorical(outcome):
-            outcome = _reference_first(outcome, options.reference)
+            outcome = reference_first(outcome, options.reference)
         elif options.reference is not None:
             raise InputError(f"--reference needs classes, but '{outcome.name}' is a quantity.")
         self.record.facts.update(
             samples=len(self.samples),
             people=len(outcome),
             subject=self.subject,
-            outcome=_outcome_facts(outcome, options.log_outcome),
+            outcome=outcome_facts(outcome, options.log_outcome),
         )
         if len(outcome) < len(self.samples):
             self.record.note(
@@ -155,7 +155,7 @@ class Design:
     def _indicators(self, values: pd.Series) -> pd.DataFrame:
         if not is_categorical(values):
             return values.to_frame()
-        values = _reference_first(values.cat.remove_unused_categories(), None)
+        values = reference_first(values.cat.remove_unused_categories(), None)
         count = len(values.cat.categories)
         if count > self.people.nunique() / 2:
             raise InputError(
@@ -219,7 +219,7 @@ def select_samples(
     return design.without(samples[people == ""], "metadata", f"no value for {subject}")
 
 
-def _reference_first(classes: pd.Series, reference: str | None) -> pd.Series:
+def reference_first(classes: pd.Series, reference: str | None) -> pd.Series:
     levels = list(classes.cat.categories)
     if reference is not None and reference not in levels:
         raise InputError(
@@ -241,7 +241,7 @@ def _control_rank(level: str, levels: list[str]) -> int:
     return len(_CONTROLS) + (word not in negated and not word.startswith("non"))
 
 
-def _outcome_facts(outcome: pd.Series, logged: bool) -> dict[str, Any]:
+def outcome_facts(outcome: pd.Series, logged: bool) -> dict[str, Any]:
     name = str(outcome.name)
     if not is_categorical(outcome):
         unit = f"natural log of {name}" if logged else name

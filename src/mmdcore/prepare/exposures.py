@@ -12,7 +12,7 @@ from mmdcore.io.metadata import Sheet, frame_sheet
 from mmdcore.io.names import ID_HEADINGS, plain
 from mmdcore.io.table import Table
 from mmdcore.prepare.abundances import varies
-from mmdcore.prepare.design import Design, _reference_first
+from mmdcore.prepare.design import Design, reference_first
 from mmdcore.prepare.inputs import Inputs
 from mmdcore.prepare.joining import join_table
 from mmdcore.prepare.record import Record
@@ -112,7 +112,7 @@ def _controls_first(frame: pd.DataFrame, record: Record) -> pd.DataFrame:
         return frame
     frame = frame.copy()
     for name, values in classes.items():
-        frame[name] = _reference_first(values, None)
+        frame[name] = reference_first(values, None)
         levels = frame[name].cat.categories
         if len(levels) == 2 and classes.shape[1] <= _FEW_EXPOSURES:
             record.note(f"Directions for '{name}' compare {levels[1]} with {levels[0]}.")
