@@ -13,7 +13,7 @@ from mmdcore.mediation.diagnosis import diagnosis
 from mmdcore.mediation.published import PENALTIES, PUBLISHED, Procedure, published_findings
 from mmdcore.mediation.study import Study, checked_study
 from mmdcore.mediation.tables import Tables, for_all
-from mmdcore.prepare.design import _outcome_facts
+from mmdcore.prepare.design import outcome_facts
 from mmdcore.prepare.mediation import MediationData, MediationOptions, prepare_mediation
 from mmdcore.prepare.record import Record
 from mmdcore.results import MediationResult
@@ -170,7 +170,7 @@ def _record_study(study: Study, record: Record) -> None:
     record.drop_failed("exposure", "exposures", study.exposure_status)
     record.drop_failed("taxon", "mediators", study.taxon_status)
     record.facts.setdefault("samples", study.samples)
-    record.facts.setdefault("outcome", _outcome_facts(study.outcome, logged=False))
+    record.facts.setdefault("outcome", outcome_facts(study.outcome, logged=False))
     record.facts.setdefault("covariates", study.covariate_names)
     record.facts.update(people=study.samples, taxa=len(study.m), exposures=len(study.x))
 
