@@ -99,10 +99,11 @@ def describe_machine(setting: Setting) -> str:
     names = "numpy", "pandas", "scikit-learn", "skglm", "adelie", "glmnet", "np"
     versions = [f"{name} {setting.version(name) or 'is absent and skipped'}" for name in names]
     return (
-        f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores, {platform.system()}. "
-        f"Python {platform.python_version()}, mmdcore {mmd.__version__} on {mmd.instruction_set()}, "
-        f"{', '.join(versions)}. NumPy's dgemm ({blas.get('architecture', 'unknown')} kernels) runs "
-        f"at {dgemm_rate() / 1e9:.0f} Gflop/s."
+        f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores, "
+        f"{platform.system()}, Python {platform.python_version()}. "
+        f"mmdcore {mmd.__version__} on {mmd.instruction_set()}, {', '.join(versions)}. "
+        f"NumPy's dgemm, on {blas.get('architecture', 'unknown')} kernels, runs at "
+        f"{dgemm_rate() / 1e9:.0f} Gflop/s."
     )
 
 

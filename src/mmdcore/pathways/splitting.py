@@ -29,25 +29,15 @@ def sample_splitting(
     splits: int = 21,
     folds: int = 5,
     seed: int = 0,
-    level: float = 0.05,
-    threshold: float | None = None,
-    stability: Any = "hits",
-    resamples: int = 50,
     n_jobs: int = -1,
+    **options: Any,
 ) -> PathwayResult:
     """The guarded test with half of the people as the external cohort, over many random splits.
 
     The p-value is twice the median over `splits`. The roles come from all the people, as in
     `target_only`, whose result is given alongside. The other arguments are that function's.
     """
-    settings = FitSettings(
-        folds=folds,
-        seed=seed,
-        level=level,
-        threshold=threshold,
-        stability=stability,
-        resamples=resamples,
-    )
+    settings = FitSettings(folds=folds, seed=seed, **options)
     splits = as_count(splits, "splits", least=1)
     target, measured = read_target(x, y, m, covariates)
     if measured is None:
@@ -55,9 +45,9 @@ def sample_splitting(
     tables = [_one_split(target, measured, settings, split, n_jobs) for split in range(splits)]
     table = result_table(_combined(tables), measured.names)
 
-    if stability == "hits":
-        settings = replace(settings, stability=table.index[table["q_value"] <= level].tolist())
-    whole = target_only(x, y, m, covariates=covariates, n_jobs=n_jobs, **vars(settings))
+    hits = table.index[table["q_value"] <= settings.level].tolist()
+    for_roles = replace(settings, stability=hits) if settings.stability == "hits" else settings
+    whole = target_only(x, y, m, covariates=covariates, n_jobs=n_jobs, **vars(for_roles))
     table.insert(table.shape[1] - 2, "effect_target_only", whole.table["effect"])
     table.insert(table.shape[1] - 2, "p_target_only", whole.table["p_value"])
     tested = (table["status"] == OK).to_numpy()[whole.roles["metabolite"].cat.codes]
@@ -65,7 +55,7 @@ def sample_splitting(
         table=table,
         roles=whole.roles[tested].reset_index(drop=True),
         method="splitting",
-        settings=replace(settings, stability=stability).as_dict() | {"splits": splits},
+        settings=settings.as_dict() | {"splits": splits},
         facts=basic_facts(target, table),
     )
 

@@ -38,25 +38,15 @@ def target_only(
     covariates: Any = None,
     folds: int = 5,
     seed: int = 0,
-    level: float = 0.05,
-    threshold: float | None = None,
-    stability: Any = "hits",
-    resamples: int = 50,
     n_jobs: int = -1,
+    **options: Any,
 ) -> PathwayResult:
     """Each measured metabolite's association with the outcome, adjusted for the microbes.
 
     Hidden confounders bias it. `m` is samples × metabolites, and the other arguments are those
-    of `two_stage`.
+    of `two_stage`. The options are its `level`, `threshold`, `stability` and `resamples`.
     """
-    settings = FitSettings(
-        folds=folds,
-        seed=seed,
-        level=level,
-        threshold=threshold,
-        stability=stability,
-        resamples=resamples,
-    )
+    settings = FitSettings(folds=folds, seed=seed, **options)
     target, measured = read_target(x, y, m, covariates)
     if measured is None:
         raise InputError("m is None. Pass the metabolites, with samples in rows.")
