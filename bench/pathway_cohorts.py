@@ -78,6 +78,30 @@ def subject_noise(folder: Path, count: int) -> None:
     show("Rejections at 0.05 for subject-level noise in all of ihmp", pd.DataFrame(rows).T)
 
 
+def one_cohort(folder: Path, count: int) -> None:
+    prism = mmd.Cohort(*(folder / f"prism/{n}.tsv" for n in ("species", "metabolites", "metadata")))
+    data = prepare_pathways(prism, [], PathwayOptions(outcome="FecalCalprotectin"))
+    x = (data.x - data.x.mean()) / data.x.std()
+
+    def run(seed: int, size: float) -> dict[str, float]:
+        rng = np.random.default_rng(seed)
+        direct = x.sample(5, axis=1, random_state=rng) @ rng.choice([-size, size], 5)
+        y = direct + rng.normal(size=len(x))
+        rows = mmd.target_only(x, y, data.m, stability="none", n_jobs=1).ranked
+        return {
+            "Null at 0.05": (rows["p_value"] < 0.05).mean(),
+            "Runs with a hit": (rows["q_value"] <= 0.05).any(),
+            "Published, null at 0.05": (rows["p_debiased"] < 0.05).mean(),
+            "Published, runs with a hit": (rows["q_debiased"] <= 0.05).any(),
+        }
+
+    rows = {
+        label: pd.DataFrame(Parallel(-1)(delayed(run)(s, size) for s in range(count))).mean()
+        for label, size in (("Pure noise", 0.0), ("Five microbes act directly", 0.4))
+    }
+    show(f"Target-only on prism's own metabolites, {count} null outcomes", pd.DataFrame(rows).T)
+
+
 def crp(folder: Path, _: int) -> None:
     target = mmd.Cohort(
         *(folder / "ihmp" / f for f in ("species.tsv", "metabolites.tsv", "crp.tsv"))
@@ -127,4 +151,4 @@ def seeds(folder: Path, _: int) -> None:
     show("P-values over ten seeds, ihmp calprotectin with prism", pd.DataFrame(rows).T, digits=2)
 
 
-PARTS = {part.__name__: part for part in (decoys, subject_noise, crp, seeds)}
+PARTS = {part.__name__: part for part in (decoys, subject_noise, one_cohort, crp, seeds)}

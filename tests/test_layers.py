@@ -7,7 +7,7 @@ from pathlib import Path
 
 SOURCE = Path(__file__).parents[1] / "src" / "mmdcore"
 LAYERS = [
-    *("errors", "results", "kernels", "io", "prepare", "pathways", "mediation", "simulate"),
+    *("errors", "kernels", "results", "io", "prepare", "pathways", "mediation", "simulate"),
     *("report", "cli"),
 ]
 # `Result.save` writes the report too, and imports it when it is called.

@@ -9,6 +9,8 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
+from mmdcore.kernels._runtime import version
+
 _NAMED_RANK = re.compile(r"(?:^|[;|])\s*(?:[a-z]|D_\d)__([^;|]+)")
 
 
@@ -30,6 +32,7 @@ class Result:
         dropped: Each sample and feature that left the analysis, and why.
         inputs: The role, file name and SHA-256 checksum of each input.
         command: The command line that made the result, if one did.
+        package_version: The mmdcore that computed it.
     """
 
     table: pd.DataFrame
@@ -40,6 +43,7 @@ class Result:
     dropped: pd.DataFrame = field(default_factory=_nothing_dropped)
     inputs: tuple[dict[str, Any], ...] = ()
     command: str | None = None
+    package_version: str = field(default_factory=version)
 
     features: ClassVar[str]
     main_columns: ClassVar[tuple[str, ...]]
@@ -83,7 +87,7 @@ class Result:
         return (
             f"{self.method}: {len(self.hits):,} of {len(self.ranked):,} {self.features} tested "
             f"pass q ≤ {self.settings['level']:g}, in {self.facts['people']:,} people."
-        ) + f" The status column says why {untested:,} more have no p-value." * bool(untested)
+        ) + f" {untested:,} more could not be tested: see the status column." * bool(untested)
 
     def _leading_rows(self) -> pd.DataFrame:
         rows = self.ranked.head(10)[list(self.main_columns)]

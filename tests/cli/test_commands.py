@@ -69,6 +69,10 @@ def test_check_describes_the_data_and_writes_nothing(pathways, tmp_path):
         (["--external-microbes", "other.tsv"], "2 of --external-microbes and 1 of"),
         (["--metabolites", "absent.tsv", "--check"], "absent.tsv"),
         ([], "--out"),
+        (["--outcome", "age", "--check"], "given twice"),
+        (["--splits", "3", "--check"], "for the splitting method"),
+        (["--repeats", "0", "--check"], "repeats is 0"),
+        (["--external-subject", "person", "--check"], "No external cohort's metadata"),
     ],
 )
 def test_bad_input_exits_2_with_a_message(pathways, extra, message):

@@ -1,6 +1,6 @@
 import csv
 import json
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 
 import numpy as np
@@ -48,7 +48,7 @@ def test_labels_that_are_not_text_load_as_they_were(names, tmp_path):
     m, y = m if names is None else pd.DataFrame(m, columns=pd.Index(names)), np.asarray(m)[:, 0]
     y = y + rng.normal(size=60)
     for result in mmd.target_only(x, y, m), mmd.npem(x, m, y):
-        assert_same(mmd.load(result.save(tmp_path)), result)
+        assert_same(mmd.load(result.save(tmp_path / result.method)), result)
 
 
 @pytest.mark.parametrize("kind", ["pathways", "mediation"])
@@ -63,6 +63,7 @@ def test_a_folder_of_format_1_opens_whole(kind, tmp_path):
     written = pd.read_csv(
         folder / "results.tsv", sep="\t", index_col=0, float_precision="round_trip"
     )
+    written = written.rename(index=lambda name: name.removeprefix("'"))
     assert_frame_equal(result.table.select_dtypes(float), written.select_dtypes(float))
     assert len(result.hits)
     assert_same(mmd.load(result.save(tmp_path)), result)
@@ -71,34 +72,40 @@ def test_a_folder_of_format_1_opens_whole(kind, tmp_path):
 def test_a_new_result_replaces_the_old_and_spares_other_files(awkward_results, tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     write_folder(awkward_results["pathways"], tmp_path, "")
-    write_folder(awkward_results["mediation"], tmp_path, "")
+    newer = replace(awkward_results["pathways"], notes=("newer",), package_version="0.0.7")
+    assert_same(mmd.load(write_folder(newer, tmp_path, "")), newer)
     assert (tmp_path / "notes.txt").read_text() == "mine"
-    assert not (tmp_path / "roles.tsv").exists()
-    assert_same(mmd.load(tmp_path), awkward_results["mediation"])
+
+
+def test_one_analysis_never_replaces_the_other(awkward_results, tmp_path):
+    before = contents(write_folder(awkward_results["pathways"], tmp_path, ""))
+    with pytest.raises(mmd.InputError, match="not part of an earlier mediation result"):
+        write_folder(awkward_results["mediation"], tmp_path, "")
+    assert contents(tmp_path) == before
 
 
 def test_a_users_file_of_the_same_name_is_never_replaced(awkward_results, tmp_path):
     (tmp_path / "results.tsv").write_text("mine")
-    with pytest.raises(mmd.InputError, match="not part of an earlier result"):
+    with pytest.raises(mmd.InputError, match="not part of an earlier pathways result"):
         awkward_results["pathways"].save(tmp_path)
     assert contents(tmp_path) == {"results.tsv": b"mine"}
 
 
-@pytest.mark.parametrize("step", range(12))
+@pytest.mark.parametrize("step", range(10))
 def test_an_interrupt_at_any_move_leaves_the_earlier_result(
     awkward_results, step, tmp_path, monkeypatch
 ):
     before = contents(write_folder(awkward_results["pathways"], tmp_path, "old"))
-    moves, replace = iter(range(99)), Path.replace
+    moves, move = iter(range(99)), Path.replace
 
     def interrupted(source, target):
         if next(moves) == step:
             raise KeyboardInterrupt
-        return replace(source, target)
+        return move(source, target)
 
     monkeypatch.setattr(Path, "replace", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        write_folder(awkward_results["mediation"], tmp_path, "new")
+        write_folder(awkward_results["pathways"], tmp_path, "new")
     assert contents(tmp_path) == before
 
 

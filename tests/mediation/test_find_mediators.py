@@ -108,3 +108,10 @@ def test_the_papers_patients(cohorts, method):
     result = find_mediators(*files, outcome="Outcome", where=where, method=method)
     assert (len(result.table), result.facts["people"]) == (503, 101)
     assert result.table.p_value.count() == result.facts["taxa"] == 117
+
+
+def test_a_column_cannot_be_exposure_and_covariate():
+    study = mediation_scenario("null")
+    metadata = study.metadata.assign(arm=np.resize(["drug", "placebo"], len(study.metadata)))
+    with pytest.raises(InputError, match="both an exposure and a covariate"):
+        find_mediators(["arm"], study.mediators, metadata, outcome="outcome", covariates=["arm"])

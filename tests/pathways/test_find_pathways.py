@@ -127,3 +127,31 @@ def test_noise_shared_by_a_persons_samples_is_not_evidence(cohorts):
         rates.append((result.ranked["p_value"] < 0.05).mean())
     assert result.facts["people"] <= 106
     assert np.mean(rates) <= 0.06
+
+
+def test_a_useless_cohort_with_fewer_taxa_changes_nothing(demo):
+    target, good = cohorts_of(demo)
+    noise = np.random.default_rng(0).lognormal(10, 2, (len(good.metabolites), 1))
+    metabolites = pd.DataFrame(noise, good.metabolites.index, good.metabolites.columns[:1])
+    useless = mmd.Cohort(good.microbes.iloc[:, :90], metabolites)
+    alone, both = (mmd.find_pathways(target, e, **OUTCOME).table for e in (good, [useless, good]))
+    assert_frame_equal(both[alone.columns], alone)
+
+
+@pytest.mark.parametrize("described", [True, False])
+def test_later_visits_of_the_targets_people_are_no_external_cohort(cohorts, described):
+    species, metabolites, metadata = (
+        cohorts / f"ihmp/{name}.tsv" for name in ("species", "metabolites", "metadata")
+    )
+    people = mmd.read_metadata(metadata)["subject"]
+    first = ~people.duplicated() & people.isin(people.unique()[:50])
+    later = mmd.read_table(species).drop(people.index[first])
+    record = mmd.check_pathways(
+        mmd.Cohort(mmd.read_table(species).loc[people.index[first]], None, metadata),
+        mmd.Cohort(later, metabolites, metadata if described else None),
+        outcome="week_num",
+    )
+    dropped = record.dropped().query("table == 'external_microbes' and kind == 'sample'")["name"]
+    assert set(later.index[people[later.index].isin(people[first])]) <= set(dropped)
+    assert record.facts["externals"][0]["samples"] > 200
+    assert any("has no metadata" in note for note in record.notes) != described

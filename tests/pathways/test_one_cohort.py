@@ -23,7 +23,7 @@ def test_splitting_finds_an_effect_and_resists_a_hidden_confounder(study):
 
 
 def test_splitting_says_when_the_halves_are_too_small(study):
-    with pytest.raises(mmd.InputError, match="too few for sample splitting"):
+    with pytest.raises(mmd.InputError, match="needs a larger study"):
         mmd.sample_splitting(study.x[:15], study.y[:15], study.m[:15])
 
 
@@ -51,3 +51,20 @@ def test_mirkat_takes_distances_and_covariates(study):
     np.testing.assert_allclose(from_distances["p_value"], from_table["p_value"], rtol=1e-6)
     assert (from_table["p_value"] < 0.01).tolist() == [False, True, False, False]
     assert from_table.at[3, "status"] == "constant"
+
+
+def test_splitting_keeps_a_rare_class_in_both_halves(study):
+    cases = (study.y.rank() > 197).astype(float)
+    table = mmd.sample_splitting(study.x, cases, study.m, stability="none").table
+    assert table.at["active", "splits_tested"] == 21
+
+
+def test_target_only_holds_its_level_where_the_published_p_value_does_not():
+    rng, tables = np.random.default_rng(0), []
+    x = mmd.simulate.gaussian_design(80, 1, 60)[0]
+    m = mmd.simulate.decoy_metabolites(x, 50)
+    for _ in range(100):
+        y = x[:, rng.choice(60, 5)] @ rng.choice([-0.4, 0.4], 5) + rng.normal(size=80)
+        tables.append(mmd.target_only(x, y, m, stability="none", n_jobs=1).table)
+    rates = np.mean([(table[["p_value", "p_debiased"]] < 0.05).mean() for table in tables], axis=0)
+    assert rates[0] <= 0.06 < rates[1]

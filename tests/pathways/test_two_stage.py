@@ -172,6 +172,7 @@ def test_classes_as_outcome_and_covariate(study):
         (lambda s: {"x_external": s.x_external.to_numpy()}, "column labels"),
         (lambda s: {"x_external": s.x_external * 1e200}, "x_external holds values too large"),
         (lambda s: {"m_external": s.m_external.to_numpy()[1:]}, "299"),
+        (lambda s: {"m_external": s.m_external.rename(columns={"noise": np.nan})}, "without a"),
         (lambda s: {"m_external": None}, "m_external"),
         (lambda s: {"m_target": s.m.add_suffix("*")}, "shares no metabolite"),
         (lambda s: {"covariates": s.y}, "explain the outcome exactly"),

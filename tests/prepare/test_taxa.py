@@ -28,7 +28,7 @@ def test_log_ratios_are_over_the_same_taxa_in_every_cohort(study, external):
         "UNKNOWN": "not a taxon",
         "Blautia_alba": "rare",
         "Blautia_brevis": "rare in another cohort",
-        "Blautia_longa": "not in every cohort",
+        "Blautia_longa": "not in the other cohort",
     }
     share = (study.microbes.Blautia_longa / study.microbes.sum(axis=1)).mean()
     assert data.record.facts["abundance_matched"] == pytest.approx(1 - share, abs=1e-4)
@@ -79,7 +79,9 @@ def test_facts_about_the_samples_are_not_taxa(study, assert_same, reasons):
 def test_log_ratios_are_not_transformed_again(study, external, assert_same):
     ready = study.having(microbes=log_ratios(study.microbes, study.microbes.columns))
     external.microbes = external.microbes.iloc[:, 2:]
-    assert_same(ready.prepare(external), study.prepare(external))
+    assert_same(ready.prepare(external, transformed="microbes"), study.prepare(external))
+    with pytest.raises(InputError, match="confirm that they are natural logs"):
+        ready.prepare(external)
     logged = study.having(microbes=np.log1p(study.microbes))
     pd.testing.assert_frame_equal(logged.prepare(transformed="microbes").x, logged.microbes)
     with pytest.raises(InputError, match="not to centred log-ratios"):
@@ -97,11 +99,12 @@ def test_the_targets_own_samples_leave_an_external_cohort(study, external, make_
     assert len(study.prepare(make_study(seed=5)).externals[0].x) == 24
 
 
-def test_a_cohort_with_few_shared_taxa_does_not_spoil_another(study, external, make_study, reasons):
+def test_a_cohort_with_few_shared_taxa_does_not_spoil_another(study, external, make_study):
     poor = make_study(seed=2, ids="F{}")
     data = study.prepare(poor.having(microbes=poor.microbes.iloc[:, :4]), external)
     assert data.x.shape[1] == 12
-    assert reasons(data, "cohort") == {"external1": "it would cut the shared taxa from 12 to 4"}
+    assert [cohort.x.any().sum() for cohort in data.externals] == [4, 12]
+    pd.testing.assert_frame_equal(data.externals[1].x, study.prepare(external).externals[0].x)
 
 
 @pytest.mark.parametrize(("value", "fault"), [(-3, "-3 is negative"), (np.inf, "inf is infinite")])

@@ -33,6 +33,20 @@ def test_without_a_command_the_page_gives_a_call_that_repeats_the_run(demo_folde
     np.testing.assert_array_equal(repeated.table["p_value"], result.table["p_value"])
 
 
+def test_the_call_names_each_array_that_was_given():
+    s = mmd.simulate.pathway_scenario(
+        "none", design=mmd.simulate.gaussian_design(p=30), confounder=True
+    )
+    arrays = {
+        name: getattr(s, name) for name in ("x", "y", "x_external", "m_external", "covariates")
+    }
+    arrays |= {"external_groups": np.arange(347) // 2, "m_target": s.m}
+    result = mmd.two_stage(**arrays)
+    assert_frame_equal(
+        eval(repeating_text(render(result)), {"mmd": mmd} | arrays).table, result.table
+    )
+
+
 @pytest.mark.parametrize("predictable", [True, False])
 def test_nothing_found_comes_with_a_reason(predictable):
     rng = np.random.default_rng(0)

@@ -10,6 +10,8 @@ Decorator: TypeAlias = Callable[[Any], Any]
 
 
 def option(flag: str, metavar: str, text: str, name: str | None = None, **more: Any) -> Decorator:
+    if "multiple" not in more and flag != "--out":
+        more |= {"multiple": True, "callback": once}
     return click.option(flag, *filter(None, [name]), metavar=metavar, help=text, **more)
 
 
@@ -21,6 +23,13 @@ def repeatable(
 
 def switch(flag: str, text: str) -> Decorator:
     return click.option(flag, is_flag=True, help=text)
+
+
+def once(_: click.Context, __: click.Parameter, values: tuple[Any, ...]) -> Any:
+    """Left alone, click would take the last of several values without a word."""
+    if len(set(values)) > 1:
+        raise click.BadParameter("it is given twice. A run takes one.")
+    return values[0] if values else None
 
 
 def pairs(_: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
@@ -65,7 +74,7 @@ design_options = together(
     repeatable("--where", "COL=A,B", "Keep the samples with one of these values.", callback=lists),
     option("--subject", "COL", "Names each sample's person. Usual names are found unasked."),
     switch("--independent-samples", "Take every sample as a different person."),
-    option("--earliest", "COL", "Keep each person's first sample by this column, not their mean."),
+    option("--earliest", "COL", "Keep each person's first usable sample by this column."),
     option("--level", "Q", "The false discovery rate. [default: 0.05]", type=float),
 )
 

@@ -9,7 +9,6 @@ from typing import Any
 
 from mmdcore.errors import InputError
 from mmdcore.io.saved_tables import read_table, write_table
-from mmdcore.kernels._runtime import version
 from mmdcore.results import MediationResult, PathwayResult, Result
 
 FORMAT_VERSION = 1
@@ -30,12 +29,12 @@ def check_destination(folder: str | os.PathLike[str], analysis: str) -> None:
         tempfile.TemporaryDirectory(prefix=".mmdcore-", dir=nearest).cleanup()
     except OSError as error:
         raise _unwritable(folder, error) from None
-    for name in _files(analysis) - _earlier_files(folder):
-        if os.path.lexists(folder / name):
-            raise InputError(
-                f"{folder / name} exists, and is not part of an earlier result. Move it, or "
-                "choose another output folder."
-            )
+    taken = [name for name in _files(analysis) if os.path.lexists(folder / name)]
+    if taken and _earlier_analysis(folder) != analysis:
+        raise InputError(
+            f"{folder / taken[0]} exists, and is not part of an earlier {analysis} result. Move "
+            "it, or choose another output folder."
+        )
 
 
 def write_folder(result: Result, folder: str | os.PathLike[str], page: str) -> Path:
@@ -69,7 +68,10 @@ def load(folder: str | os.PathLike[str]) -> PathwayResult | MediationResult:
                 f"{path} has format version {run['format_version']}, from mmdcore "
                 f"{run['package_version']}. Upgrade mmdcore to open it."
             )
-        parts = {name: run[name] for name in ("method", "settings", "facts", "command")}
+        parts = {
+            name: run[name]
+            for name in ("package_version", "method", "settings", "facts", "command")
+        }
         parts |= {name: tuple(run[name]) for name in ("notes", "inputs")}
         for name, file in TABLES[run["analysis"]].items():
             path = Path(folder) / file
@@ -90,7 +92,7 @@ def load(folder: str | os.PathLike[str]) -> PathwayResult | MediationResult:
 def _write_files(result: Result, analysis: str, page: str, folder: Path) -> None:
     run: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
-        "package_version": version(),
+        "package_version": result.package_version,
         "analysis": analysis,
     }
     for name in ("method", "command", "settings", "inputs", "facts", "notes"):
@@ -107,9 +109,9 @@ def _write_files(result: Result, analysis: str, page: str, folder: Path) -> None
 
 def _exchange(new: Path, folder: Path, old: Path) -> None:
     """Swap the earlier result's files for the new ones, and swap them back on any failure."""
-    earlier = sorted(name for name in _earlier_files(folder) if (folder / name).is_file())
-    moves = [(folder / name, old / name) for name in earlier]
-    moves += [(path, folder / path.name) for path in sorted(new.iterdir())]
+    names = sorted(path.name for path in new.iterdir())
+    moves = [(folder / name, old / name) for name in names if (folder / name).is_file()]
+    moves += [(new / name, folder / name) for name in names]
     try:
         for source, target in moves:
             source.replace(target)
@@ -120,16 +122,16 @@ def _exchange(new: Path, folder: Path, old: Path) -> None:
         raise
 
 
-def _files(analysis: str) -> set[str]:
-    return {RUN, REPORT, *TABLES[analysis].values()}
+def _files(analysis: str) -> list[str]:
+    return [*TABLES[analysis].values(), RUN, REPORT]
 
 
-def _earlier_files(folder: Path) -> set[str]:
+def _earlier_analysis(folder: Path) -> str | None:
     try:
         run = json.loads((folder / RUN).read_text(encoding="utf-8"))
-        return _files(run["analysis"]) if run["format_version"] <= FORMAT_VERSION else set()
+        return run["analysis"] if run["format_version"] <= FORMAT_VERSION else None
     except (OSError, ValueError, KeyError, TypeError):
-        return set()
+        return None
 
 
 def _unwritable(folder: Path, error: OSError) -> InputError:

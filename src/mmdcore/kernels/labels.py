@@ -36,6 +36,8 @@ def sorted_labels(index: pd.Index) -> pd.Index:
 
 
 def require_unique(index: pd.Index, name: str, axis: str) -> None:
+    if index.to_flat_index().hasnans:
+        raise InputError(f"{name} has a {axis} without a label. Give each {axis} its own label.")
     if not index.is_unique:
         raise InputError(
             f"{name} has the {axis} label '{index[index.duplicated()][0]}' more than once. "

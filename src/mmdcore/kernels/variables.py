@@ -68,6 +68,14 @@ def column_names(table: Any, count: int) -> pd.Index:
     return table.columns if isinstance(table, pd.DataFrame) else pd.RangeIndex(count)
 
 
+def names_as_text(table: Any, count: int, role: str) -> list[str]:
+    """For a report. Columns without labels are named after their `role`."""
+    names = column_names(table, count)
+    if isinstance(names, pd.RangeIndex):
+        return [role] if count == 1 else [f"{role} {i + 1}" for i in range(count)]
+    return [str(name) for name in names]
+
+
 def class_labels(table: Any, column: int) -> pd.Index:
     """What the positions in a categorical column of `as_variables(table)` stand for."""
     return pd.Categorical(pd.DataFrame(table).iloc[:, column]).categories

@@ -17,6 +17,7 @@ from mmdcore.kernels.variables import (
     as_variables,
     class_labels,
     column_names,
+    names_as_text,
     of_kind,
 )
 
@@ -93,16 +94,9 @@ def checked_study(exposures: Any, mediators: Any, outcome: Any, covariates: Any)
         taxon_status=taxon_status,
         exposure_classes=classes,
         outcome_classes=outcome_classes,
-        outcome_name=_names(outcome, 1, "outcome")[0],
-        covariate_names=_names(covariates, len(z), "covariate") if z else [],
+        outcome_name=names_as_text(outcome, 1, "outcome")[0],
+        covariate_names=names_as_text(covariates, len(z), "covariate") if z else [],
     )
-
-
-def _names(table: Any, count: int, role: str) -> list[str]:
-    names = column_names(table, count)
-    if isinstance(names, pd.RangeIndex):
-        return [role] if count == 1 else [f"{role} {i + 1}" for i in range(count)]
-    return [str(name) for name in names]
 
 
 def _check_outcome(y: Variables) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from mmdcore.errors import InputError
+from mmdcore.kernels.checks import as_count
 from mmdcore.pathways.inputs import OK
 from mmdcore.pathways.mirkat import mirkat
 from mmdcore.pathways.settings import FitSettings
@@ -30,8 +31,6 @@ def find_pathways(
     subject: str | None = None,
     method: str | None = None,
     regulated_only: bool = False,
-    splits: int = 21,
-    repeats: int | None = None,
     n_jobs: int = -1,
     **options: Any,
 ) -> PathwayResult:
@@ -50,34 +49,30 @@ def find_pathways(
             The default is the first that fits.
         regulated_only: With one cohort, test only the metabolites that MiRKAT ties to the
             microbiome.
-        splits: As in `sample_splitting`.
-        repeats: As in `two_stage`.
         n_jobs: Threads, or -1 for all cores. The result does not depend on it.
-        **options: `folds`, `seed`, `level`, `threshold`, `stability` and `resamples` as in
-            `two_stage`, and the fields of `mmdcore.prepare.PathwayOptions`.
+        **options: `folds`, `repeats`, `seed`, `level`, `threshold`, `stability` and `resamples` as
+            in `two_stage`, `splits` as in `sample_splitting`, and the fields of
+            `mmdcore.prepare.PathwayOptions`.
     """
-    externals = _as_list(external)
-    method = _choose_method(method, bool(externals), regulated_only)
-    settings, reading = _split_options(options, outcome, covariates, subject)
-    data = prepare_pathways(target, externals, reading)
-    if isinstance(settings.stability, list):
-        left_out = data.status.index[data.status != OK]
-        settings = replace(settings, stability=[n for n in settings.stability if n not in left_out])
-    common = vars(settings) | {"covariates": data.covariates, "n_jobs": n_jobs}
-    if method == "two-stage":
-        result = _with_externals(data, common | {"repeats": repeats})
-    else:
-        result = _one_cohort(data, method, regulated_only, splits, common)
+    options |= {"outcome": outcome, "covariates": covariates, "subject": subject}
+    plan = _Plan(external, method, regulated_only, options)
+    data = prepare_pathways(target, plan.externals, plan.reading)
+    keywords = vars(plan.settings) | plan.counts | {"covariates": data.covariates, "n_jobs": n_jobs}
+    if isinstance(named := plan.settings.stability, list):
+        keywords["stability"] = [name for name in named if data.status.get(name, OK) == OK]
+    result = (
+        _with_externals(data, keywords) if plan.externals else _one_cohort(data, plan, keywords)
+    )
 
     table = result.table.reindex(data.status.index.rename("metabolite"))
     table["status"] = data.status.where(data.status != OK, table["status"]).astype(str)
     data.record.drop_failed("metabolite", "analysis", table["status"][data.status == OK])
     tested = {"metabolites_tested": int((table["status"] == OK).sum())}
-    chosen = {"method": method, "regulated_only": bool(regulated_only)}
+    chosen = {"method": plan.method, "regulated_only": plan.regulated_only}
     return replace(
         result,
         table=in_documented_order(table),
-        settings=reading.settings() | chosen | result.settings,
+        settings=plan.reading.settings() | chosen | result.settings,
         facts=result.facts | data.record.facts | tested,
         notes=(*result.notes, *data.record.notes),
         dropped=data.record.dropped(),
@@ -89,25 +84,34 @@ def check_pathways(
     target: Cohort,
     external: Cohort | Sequence[Cohort] | None = None,
     *,
-    outcome: str,
-    covariates: Sequence[str] = (),
-    subject: str | None = None,
     method: str | None = None,
     regulated_only: bool = False,
+    n_jobs: int = -1,
     **options: Any,
 ) -> Record:
-    """Read and join all that `find_pathways` would, and fit nothing. Print `.describe()`."""
-    externals = _as_list(external)
-    _choose_method(method, bool(externals), regulated_only)
-    options = {k: v for k, v in options.items() if k not in ("splits", "repeats", "n_jobs")}
-    _, reading = _split_options(options, outcome, covariates, subject)
-    return prepare_pathways(target, externals, reading).record
+    """What `find_pathways` would analyse, given the same arguments. Print its `.describe()`."""
+    plan = _Plan(external, method, regulated_only, options)
+    return prepare_pathways(target, plan.externals, plan.reading).record
 
 
-def _as_list(external: Any) -> list[Cohort]:
-    if external is None:
-        return []
-    return list(external) if isinstance(external, list | tuple) else [external]
+class _Plan:
+    """The arguments, checked before any file is read."""
+
+    def __init__(
+        self, external: Any, method: str | None, regulated_only: bool, options: dict[str, Any]
+    ) -> None:
+        several = isinstance(external, list | tuple)
+        self.externals = [] if external is None else list(external) if several else [external]
+        self.method = _choose_method(method, bool(self.externals), regulated_only)
+        self.regulated_only, self.counts = bool(regulated_only), {}
+        for name, owner in (("repeats", "two-stage"), ("splits", "splitting")):
+            if (count := options.pop(name, None)) is not None:
+                if self.method != owner:
+                    raise InputError(f"--{name} is for the {owner} method. Leave it out.")
+                self.counts[name] = as_count(count, name, least=1)
+        fitting = [field.name for field in fields(FitSettings) if field.name in options]
+        self.settings = FitSettings(**{name: options.pop(name) for name in fitting})
+        self.reading = PathwayOptions.from_keywords(**options)
 
 
 def _choose_method(method: str | None, has_external: bool, regulated_only: bool) -> str:
@@ -123,19 +127,6 @@ def _choose_method(method: str | None, has_external: bool, regulated_only: bool)
             "metabolites that the microbes predict, so leave it out."
         )
     return method
-
-
-def _split_options(
-    options: dict[str, Any], outcome: str, covariates: Sequence[str], subject: str | None
-) -> tuple[FitSettings, PathwayOptions]:
-    names = {field.name for field in fields(FitSettings)}
-    reading = {name: value for name, value in options.items() if name not in names}
-    return (
-        FitSettings(**{name: options[name] for name in names & set(options)}),
-        PathwayOptions.from_keywords(
-            outcome=outcome, covariates=covariates, subject=subject, **reading
-        ),
-    )
 
 
 def _with_externals(data: PathwayData, keywords: dict[str, Any]) -> PathwayResult:
@@ -154,20 +145,16 @@ def _with_externals(data: PathwayData, keywords: dict[str, Any]) -> PathwayResul
     return result
 
 
-def _one_cohort(
-    data: PathwayData, method: str, regulated_only: bool, splits: int, keywords: dict[str, Any]
-) -> PathwayResult:
+def _one_cohort(data: PathwayData, plan: _Plan, keywords: dict[str, Any]) -> PathwayResult:
     m = pd.DataFrame(data.m)
     screen = mirkat(data.x, m, covariates=data.covariates)
     passed = screen["q_value"] <= keywords["level"]
-    if regulated_only:
+    if plan.regulated_only:
         # The others stay as empty columns, so that every metabolite keeps its row.
         m = m.loc[:, passed].reindex(columns=m.columns)
-    if method == "splitting":
-        result = sample_splitting(data.x, data.y, m, splits=splits, **keywords)
-    else:
-        result = target_only(data.x, data.y, m, **keywords)
+    test = sample_splitting if plan.method == "splitting" else target_only
+    result = test(data.x, data.y, m, **keywords)
     result.table["p_mirkat"] = screen["p_value"]
-    if regulated_only:
+    if plan.regulated_only:
         result.table.loc[~passed, "status"] = screen["status"].replace(OK, NOT_REGULATED)
     return result

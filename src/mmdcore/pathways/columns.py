@@ -8,8 +8,8 @@ COLUMNS = {
     "p_value": "The p-value of the test that the result names, against no effect.",
     "q_value": "That p-value after Benjamini-Hochberg adjustment over the metabolites tested.",
     "effect_debiased": "The published debiased-lasso estimate.",
-    "p_debiased": "The published p-value. With a predicted metabolite it is too small where "
-    "microbes also act on the outcome directly.",
+    "p_debiased": "The published p-value, which is too small where microbes also act on the "
+    "outcome directly.",
     "q_debiased": "The published p-value after Benjamini-Hochberg adjustment.",
     "prediction_r2": "The share of the metabolite's variance that the microbes predict out of "
     "fold: in the external cohort with the most weight, or else in the target.",

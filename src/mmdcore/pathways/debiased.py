@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
 from mmdcore.kernels.checks import Floats
 from mmdcore.kernels.design import Design, make_folds, out_of_fold_r2
+from mmdcore.kernels.guard import term_basis
 from mmdcore.pathways.inputs import OK, Target
 from mmdcore.pathways.prediction import NOT_CONVERGED, SETTINGS
 from mmdcore.pathways.roles import Coefficients
@@ -15,12 +17,17 @@ EXPLAINED = "constant in the target, given the covariates"
 
 @dataclass(frozen=True)
 class OutcomeFit:
-    """A row for each metabolite of a block. `projection` is its own lasso on the microbes."""
+    """A row for each metabolite of a block. `projection` is its own lasso on the microbes.
+
+    `p_published` is equation 14. Its σ̂ comes from residuals that the lasso has partly fitted, so
+    `p_value` and `margin`, half the 95% interval, take the held-out error and a t distribution.
+    """
 
     status: np.ndarray
     effect: Floats
-    standard_error: Floats
+    p_published: Floats
     p_value: Floats
+    margin: Floats
     beta: Coefficients
     projection: Coefficients
     projection_r2: Floats
@@ -31,6 +38,7 @@ class OutcomeModel:
 
     def __init__(self, target: Target, folds: int, seed: int) -> None:
         self.target = target
+        self.terms = term_basis(len(target.y), target.covariates).shape[1]
         held_out = make_folds(len(target.y), folds, seed, name="The target")
         self.design = Design(target.x, target.covariates, held_out, SETTINGS)
 
@@ -43,15 +51,20 @@ class OutcomeModel:
             [EXPLAINED, NOT_CONVERGED, "no degrees of freedom left"],
             OK,
         ).astype(object)
-        effect, standard_error, p_value = (
+        effect, published_error, p_published = (
             np.where(effects["converged"], effects[name], np.nan)
             for name in ("effect", "standard_error", "p_value")
         )
+        freedom = np.maximum(n - outcome["nonzero"] - self.terms - 1, 1)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            error = published_error * np.fmax(np.sqrt(outcome["error"]) / effects["sigma"], 1)
+            p_value = 2 * scipy.special.stdtr(freedom, -abs(effect) / error)
         return OutcomeFit(
             status,
             effect,
-            standard_error,
+            p_published,
             p_value,
+            scipy.special.stdtrit(freedom, 0.975) * error,
             Coefficients(beta, outcome["penalty"], np.sqrt(outcome["error"] / n)),
             Coefficients(projection, own["penalty"], np.sqrt(own["error"] / n)),
             out_of_fold_r2(own),

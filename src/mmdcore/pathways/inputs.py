@@ -1,6 +1,6 @@
 """Prepared numbers, checked and joined by label, in the form that the pathway tests take."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,13 @@ from mmdcore.errors import InputError
 from mmdcore.kernels.checks import Floats, Indices, as_matrix, as_vector, require_same_rows
 from mmdcore.kernels.design import group_codes, usable_columns
 from mmdcore.kernels.guard import standardise, term_basis
-from mmdcore.kernels.labels import align_rows, require_same_labels, require_unique, sorted_labels
+from mmdcore.kernels.labels import (
+    align_rows,
+    require_same_labels,
+    require_unique,
+    sorted_labels,
+)
+from mmdcore.kernels.variables import names_as_text
 
 OK = "ok"
 MIN_SAMPLES = 10
@@ -38,10 +44,11 @@ class Target:
     covariates: Floats | None
     microbes: pd.Index
     outcome: dict[str, Any]
+    covariate_names: list[str]
 
     def subset(self, rows: Indices) -> "Target":
         covariates = None if self.covariates is None else self.covariates[rows]
-        return Target(self.x[rows], self.y[rows], covariates, self.microbes, self.outcome)
+        return replace(self, x=self.x[rows], y=self.y[rows], covariates=covariates)
 
 
 @dataclass(frozen=True)
@@ -64,7 +71,9 @@ def read_target(
     matrix = as_matrix(x, "x")
     microbes = x.columns if isinstance(x, pd.DataFrame) else pd.RangeIndex(matrix.shape[1])
     values, outcome = _read_outcome(y)
-    target = Target(matrix, values, read_covariates(covariates), microbes, outcome)
+    terms = read_covariates(covariates)
+    names = [] if terms is None else names_as_text(covariates, terms.shape[1], "covariate")
+    target = Target(matrix, values, terms, microbes, outcome, names)
     measured = None if m is None else read_metabolites(m, rows, m_name)
     require_same_rows(x=matrix, y=values, covariates=target.covariates)
     require_same_rows(x=matrix, **{m_name: None if measured is None else measured.rows})

@@ -70,7 +70,7 @@ class Screen:
         )
         status[rows[np.isnan(tests["p_value"])]] = EXPLAINED
         second = self.outcome.fit(_lasso.predict(self.outcome.target.x, gamma.values))
-        tests |= {"effect_debiased": second.effect, "p_debiased": second.p_value}
+        tests |= {"effect_debiased": second.effect, "p_debiased": second.p_published}
 
         columns = {name: scattered(values, rows, count) for name, values in tests.items()}
         columns |= {

@@ -64,10 +64,14 @@ def _one_split(
     target: Target, measured: Metabolites, settings: FitSettings, split: int, n_jobs: int
 ) -> pd.DataFrame:
     order = np.random.default_rng([settings.seed, split]).permutation(len(target.y))
-    learning, testing = (np.sort(half) for half in np.array_split(order, 2))
+    if len(np.unique(target.y)) == 2:
+        order = order[np.argsort(target.y[order], kind="stable")]
+    learning, testing = np.sort(order[::2]), np.sort(order[1::2])
     half = target.subset(testing)
     if problem := target_problem(half):
-        raise InputError(f"Half of the people are too few for sample splitting. {problem}")
+        raise InputError(
+            f"Sample splitting needs a larger study. In a random half of it: {problem}"
+        )
     m = Metabolites(measured.values, measured.rows[learning], measured.names)
     external = External("Half of the target", target.x[learning], m, None)
     positions = np.arange(len(m.names))

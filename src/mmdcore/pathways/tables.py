@@ -68,4 +68,5 @@ def basic_facts(target: Target, table: pd.DataFrame) -> dict[str, Any]:
         "metabolites": len(table),
         "metabolites_tested": int((table["status"] == OK).sum()),
         "outcome": target.outcome,
+        "covariates": target.covariate_names,
     }

@@ -9,7 +9,6 @@ from mmdcore.errors import InputError
 from mmdcore.kernels.checks import Floats, Indices
 from mmdcore.kernels.parallel import block_slices, one_blas_thread, run_blocks
 from mmdcore.pathways.debiased import OutcomeFit, OutcomeModel
-from mmdcore.pathways.guarded import QUANTILE
 from mmdcore.pathways.inputs import OK, column_status, read_target
 from mmdcore.pathways.roles import role_rows
 from mmdcore.pathways.settings import FitSettings, block_size
@@ -91,11 +90,11 @@ def _test_block(screen: Screen, block: tuple[Indices, Floats]) -> BlockResult:
     effect = np.where(status == OK, fit.effect, np.nan)
     columns = {
         "effect": effect,
-        "ci_low": effect - QUANTILE * fit.standard_error,
-        "ci_high": effect + QUANTILE * fit.standard_error,
+        "ci_low": effect - fit.margin,
+        "ci_high": effect + fit.margin,
         "p_value": fit.p_value,
         "effect_debiased": effect,
-        "p_debiased": fit.p_value,
+        "p_debiased": fit.p_published,
         "prediction_r2": fit.projection_r2,
         "status": status,
     }

@@ -110,12 +110,15 @@ def two_stage(
         job = Resampling(target, found.penalties[chosen, 0], sources, False, settings.seed)
         add_stability(found.roles, chosen, job, settings.resamples, n_jobs)
     cohorts = [{"name": cohort.name, "samples": len(cohort.x)} for cohort in externals]
+    used = {"external_groups": any(c.groups is not None for c in externals), "m_target": own}
+    given = [name for name, value in used.items() if value]
     return PathwayResult(
         table=found.table,
         roles=found.roles,
         method="two-stage",
         settings=settings.as_dict() | {"repeats": repeats},
-        facts=basic_facts(target, found.table) | {"externals": cohorts, "repeats": counts},
+        facts=basic_facts(target, found.table)
+        | {"externals": cohorts, "repeats": counts, "optional_inputs": given},
         notes=notes,
     )
 

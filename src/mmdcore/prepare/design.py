@@ -203,6 +203,8 @@ def select_samples(
     )
     if outcome in rest:
         raise InputError(f"'{outcome}' is the outcome, so it cannot also explain it. Remove it.")
+    if both := set(rest[: len(options.covariates)]) & set(rest[len(options.covariates) :]):
+        raise InputError(f"'{min(both)}' is both an exposure and a covariate. Make it one of them.")
     variables = pd.DataFrame(
         {column: variable(sheet, column, samples, options, record) for column in (outcome, *rest)}
     )
@@ -225,6 +227,11 @@ def reference_first(classes: pd.Series, reference: str | None) -> pd.Series:
         raise InputError(
             f"--reference {reference} is not a class of '{classes.name}', which has "
             f"{examples(levels, 12)}."
+        )
+    if classes.cat.ordered and len(levels) > 2 and reference not in (None, levels[0]):
+        raise InputError(
+            f"'{classes.name}' is ordered from '{levels[0]}', which is therefore its reference. "
+            "Drop --reference, or reorder its classes."
         )
     if classes.cat.ordered and (reference is None or len(levels) > 2):
         return classes

@@ -117,6 +117,8 @@ def _mediators(
     status = taxa.status.copy()
     frame = taxa.frame.loc[design.samples, (status == "ok").to_numpy()]
     log_depth = None
+    record.facts["microbes_given_as"] = "transformed values" if taxa.transformed else "abundances"
+    record.facts["scaled_for_depth"] = not taxa.transformed and frame.shape[1] > 1
     if taxa.transformed:
         status[frame.columns[~np.isfinite(frame.to_numpy()).all(axis=0)]] = "missing values"
     else:

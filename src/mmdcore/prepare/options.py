@@ -13,6 +13,9 @@ from mmdcore.errors import InputError
 from mmdcore.io.lineages import RANKS, rank_number
 from mmdcore.io.names import as_text, as_texts
 
+# What the settings hold in place of a DataFrame.
+IN_MEMORY = "a table in memory"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
@@ -28,7 +31,7 @@ class Options:
         subject: The column that names each sample's person. By default, a column with a
             conventional name whose values repeat.
         independent_samples: Look for no such column, and take every sample as its own person.
-        earliest: Keep each person's first sample by this column, in place of their mean.
+        earliest: Keep each person's first usable sample by this column, in place of their mean.
         where: Keep the samples that have one of the given values in each given column.
         log_outcome: Analyse the outcome's natural log.
         reference: The class of the outcome that the other is compared with.
@@ -164,5 +167,5 @@ def _jsonable(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_jsonable(entry) for entry in value]
     if isinstance(value, pd.DataFrame | pd.Series):
-        return "a table in memory"
+        return IN_MEMORY
     return value if value is None or isinstance(value, str | int | float) else str(value)

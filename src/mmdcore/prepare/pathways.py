@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -34,7 +34,8 @@ class ExternalData:
     """An external cohort, a row for each sample.
 
     Attributes:
-        x: Centred log-ratios of the target's taxa.
+        x: Centred log-ratios of the target's taxa. One that this cohort lacks is zero throughout,
+            so that no lasso picks it.
         m: The usable metabolites, logged and standardised.
         groups: Each sample's person, if known.
     """
@@ -74,7 +75,7 @@ def prepare_pathways(
     target: Cohort, externals: Sequence[Cohort], options: PathwayOptions
 ) -> PathwayData:
     """Reads, joins, filters and transforms the cohorts of a pathway analysis."""
-    _check_cohorts(target, externals)
+    _check_cohorts(target, externals, options)
     record = Record()
     inputs = Inputs(options, record)
     names = _cohort_names(externals)
@@ -82,6 +83,7 @@ def prepare_pathways(
     inputs.check_roles(prefix + table for prefix in prefixes for table in _TABLES)
     own = load_cohort(target, inputs)
     others = [load_cohort(c, inputs.of(name)) for c, name in zip(externals, names, strict=True)]
+    _check_external_subject(others, options.external_subject)
     taxa, *their_taxa = _taxa([own, *others], options)
     design = _target_design(own, taxa, needs_metabolites=not others, options=options)
 
@@ -92,15 +94,15 @@ def prepare_pathways(
             f"taxa in {taxa.source}, and {FEWEST_TAXA} are needed. Lower it, or use a finer --rank."
         )
     given = [
-        external_cohort(loaded, loaded.metabolites, theirs, taxa, design.samples, options)
+        external_cohort(loaded, loaded.metabolites, theirs, taxa, design, options)
         for loaded, theirs in zip(others, their_taxa, strict=True)
         if loaded.metabolites is not None
     ]
     cohorts: list[External] = []
     if given:
-        cohorts, keys = choose_cohorts(given, taxa, keys, options.prevalence)
+        cohorts = choose_cohorts(given, taxa, keys, options.prevalence)
+        keys = _union(cohort.keys for cohort in cohorts)
     design = design.without(taxa.empty_samples(keys), taxa.role, "none of the kept taxa")
-    cohorts = [c.without(c.taxa.empty_samples(keys), "none of the kept taxa") for c in cohorts]
 
     y = _numeric_outcome(design)
     covariates = design.covariates()
@@ -126,13 +128,27 @@ def prepare_pathways(
     return PathwayData(x, y, covariates, measured, measured_as, tuple(data), status, record)
 
 
-def _check_cohorts(target: Cohort, externals: Sequence[Cohort]) -> None:
+def _check_cohorts(target: Cohort, externals: Sequence[Cohort], options: PathwayOptions) -> None:
     if not all(isinstance(cohort, Cohort) for cohort in (target, *externals)):
         raise InputError("Give each cohort as Cohort(microbes, metabolites, metadata).")
     if any(cohort.metabolites is None for cohort in externals):
         raise InputError("Each external cohort needs metabolites as well as microbes.")
+    if not externals and (options.stand_ins or options.metabolite_ids):
+        raise InputError("--stand-in and --metabolite-ids match cohorts. Add an external one.")
     if not externals and target.metabolites is None:
         raise InputError("Give the target's metabolites, or an external cohort that has some.")
+
+
+def _check_external_subject(cohorts: list[Loaded], column: str | None) -> None:
+    if column and not any(column in cohort.sheet.cells.columns for cohort in cohorts):
+        raise InputError(
+            f"No external cohort's metadata has the column '{column}'. Check --external-subject "
+            "and --external-metadata."
+        )
+
+
+def _union(indexes: Iterable[pd.Index]) -> pd.Index:
+    return pd.Index(sorted(set().union(*indexes)))
 
 
 def _cohort_names(externals: Sequence[Cohort]) -> list[str]:
@@ -211,16 +227,21 @@ def _check_two_classes(design: Design) -> None:
 def _account(
     taxa: Taxa, design: Design, cohorts: list[External], keys: pd.Index, options: PathwayOptions
 ) -> None:
-    record, matched = design.record, taxa.frame.columns
-    for cohort in cohorts:
-        matched = matched.intersection(cohort.taxa.frame.columns)
+    record, own = design.record, taxa.frame.columns
 
-    def shares(table: Taxa, samples: pd.Index) -> dict[str, float]:
-        return account_for_taxa(table, samples, keys, matched, options.prevalence, record)
+    def shares(
+        table: Taxa, samples: pd.Index, kept: pd.Index, others: pd.Index
+    ) -> dict[str, float]:
+        matched = table.frame.columns.intersection(others)
+        return account_for_taxa(table, samples, kept, matched, options.prevalence, record)
 
-    record.facts.update(taxa=len(keys), **shares(taxa, design.samples))
+    theirs = _union(cohort.taxa.frame.columns for cohort in cohorts) if cohorts else own
+    record.facts.update(taxa=len(keys), **shares(taxa, design.samples, keys, theirs))
+    record.facts["microbes_given_as"] = "transformed values" if taxa.transformed else "abundances"
     record.facts["externals"] = [
-        {"name": c.name, "samples": len(c.samples), "people": c.size, **shares(c.taxa, c.samples)}
+        {"name": c.name, "samples": len(c.samples), "taxa": len(c.keys)}
+        | {"people": None if c.people is None else c.size}
+        | shares(c.taxa, c.samples, c.keys, own)
         for c in cohorts
     ]
 
@@ -240,7 +261,8 @@ def _external_data(
         m, own = cohort.metabolites.standardised(cohort.samples, options.detection, cohort.inputs)
         undecided = own.index[(status[own.index] != "ok").to_numpy()]
         status[undecided] = own[undecided]
-        x = cohort.taxa.log_ratios(cohort.samples, keys, options.pseudocount)
+        x = cohort.taxa.log_ratios(cohort.samples, cohort.keys, options.pseudocount)
+        x = x.reindex(columns=keys, fill_value=0.0)
         groups = None if cohort.people is None else cohort.people[cohort.samples]
         data.append(ExternalData(cohort.name, x.set_axis(labels, axis=1), m, groups))
     return data, status

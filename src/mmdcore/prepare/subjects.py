@@ -18,11 +18,8 @@ def find_subjects(
     """Each sample's person or "", from `named` or else a conventional column that repeats."""
     if named:
         return sheet.values(find_column(sheet, named)).loc[samples]
-    columns = sorted(name for name in sheet.cells.columns if plain(name) in SUBJECT_HEADINGS)
-    # Beside a column of patients, a donor is someone else, such as a transplant's source.
-    columns = [name for name in columns if not plain(name).startswith("donor")] or columns
     repeating = []
-    for column in columns:
+    for column in subject_columns(sheet):
         people = sheet.values(column).loc[samples]
         known = people[people != ""]
         # A column "patient" of yes and no names nobody.
@@ -36,6 +33,12 @@ def find_subjects(
         "person. Name another column, or give --independent-samples, to override this."
     )
     return people
+
+
+def subject_columns(sheet: Sheet) -> list[str]:
+    columns = sorted(name for name in sheet.cells.columns if plain(name) in SUBJECT_HEADINGS)
+    # Beside a column of patients, a donor is someone else, such as a transplant's source.
+    return [name for name in columns if not plain(name).startswith("donor")] or columns
 
 
 def earliest_samples(sheet: Sheet, column: str, people: pd.Series) -> pd.Index:

@@ -18,6 +18,7 @@ from mmdcore.io.ranks import feature_lineages, sum_columns
 from mmdcore.io.table import Table
 from mmdcore.prepare.abundances import Abundances, empty_samples, present_in, varies
 from mmdcore.prepare.inputs import Inputs
+from mmdcore.prepare.options import PathwayOptions
 from mmdcore.prepare.record import Record
 
 _NUMBERED = re.compile(r"(z?otu|asv|sv|denovo)[ _.-]?\d+", re.IGNORECASE)
@@ -143,10 +144,10 @@ def _renamed(lineage: Lineage, renames: Mapping[str, str]) -> Lineage:
     return {rank: name for rank, name in lineage.items() if rank < GENUS} | parse_lineage(new)
 
 
-def check_comparable(target: Taxa, external: Taxa, shared_feature_ids: bool) -> None:
+def check_comparable(target: Taxa, external: Taxa, options: PathwayOptions) -> None:
     shared = target.names.loc[target.frame.columns.intersection(external.frame.columns)]
     numbered = [name for name in shared if _NUMBERED.fullmatch(name)]
-    if 2 * len(numbered) > len(shared) and not shared_feature_ids:
+    if 2 * len(numbered) > len(shared) and not options.shared_feature_ids:
         raise InputError(
             f"{target.source} and {external.source} both have {examples(numbered, 3)}, but each "
             "study numbers its own features. Sum them to a --rank with each cohort's taxonomy, "
@@ -158,6 +159,14 @@ def check_comparable(target: Taxa, external: Taxa, shared_feature_ids: bool) -> 
             raise InputError(
                 f"{odd.source} is already transformed, but not to centred log-ratios, so it is not "
                 f"on the scale of {other.source}. Give counts or proportions for both."
+            )
+        if not {odd.role, odd.role if odd is target else "external_microbes"} & {
+            *options.transformed
+        }:
+            raise InputError(
+                f"{odd.source} holds log-ratios and {other.source} does not. Logs to another base "
+                "would rescale every effect. Give counts or proportions for both, or confirm that "
+                f"they are natural logs with --transformed {odd.role}."
             )
 
 
@@ -174,7 +183,7 @@ def account_for_taxa(
     status[~status.index.isin(taxa.common(samples, prevalence))] = (
         "constant or incomplete" if taxa.transformed else "rare"
     )
-    status[~status.index.isin(matched)] = "not in every cohort"
+    status[~status.index.isin(matched)] = "not in the other cohort"
     status[status.index.isin(kept)] = "ok"
     record.drop_failed("taxon", taxa.role, taxa.keys.map(status))
     if taxa.transformed:

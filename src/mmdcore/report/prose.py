@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from mmdcore.kernels._runtime import version
 from mmdcore.results import PathwayResult, Result
 
 PATHWAY_PAPER = (
@@ -83,7 +82,9 @@ def write_prose(result: Result) -> Prose:
         answer=f"{answer} {passing}." if hits else f"Nothing was found at {passing}.",
         why_nothing=None if hits else why,
         rests_on=_RESTS_ON.get(result.method, _PUBLISHED),
-        methods=" ".join(filter(None, [f"The analysis used mmdcore {version()}.", *methods])),
+        methods=" ".join(
+            filter(None, [f"The analysis used mmdcore {result.package_version}.", *methods])
+        ),
         papers=papers,
     )
 
@@ -127,7 +128,9 @@ def _design(result: Result) -> list[str]:
     if kept := settings.get("where"):
         conditions = (f"{name} was {' or '.join(values)}" for name, values in kept.items())
         sentences.append(f"Samples were kept where {', and '.join(conditions)}.")
-    if "prevalence" in settings:
+    if facts.get("microbes_given_as") == "transformed values":
+        sentences.append("The taxa's values were already transformed.")
+    elif "prevalence" in settings:
         rank = f" at {settings['rank']} rank" if settings["rank"] else ""
         sentences.append(
             f"Taxa{rank} present in {100 * settings['prevalence']:g}% of samples were kept."
@@ -135,7 +138,7 @@ def _design(result: Result) -> list[str]:
     if facts.get("samples", facts["people"]) != facts["people"]:
         sentences.append(f"Repeated samples were reduced to one mean for each {facts['subject']}.")
     elif settings.get("earliest"):
-        sentences.append(f"Each person's first sample by {settings['earliest']} was used.")
+        sentences.append(f"Each person's first usable sample by {settings['earliest']} was taken.")
     if outcome["reference"] is not None:
         sentences.append(
             f"The outcome was {outcome['name']}, with {outcome['reference']} as reference."
@@ -152,11 +155,13 @@ def _design(result: Result) -> list[str]:
 def _pathway_methods(result: Result) -> tuple[list[str], list[str]]:
     settings, papers = result.settings, [PATHWAY_PAPER, FDR_PAPER]
     sentences = _design(result)
-    if "pseudocount" in settings:
+    if result.facts.get("microbes_given_as") == "abundances":
+        sentences.append(f"Proportions plus {settings['pseudocount']:g} became centred log-ratios.")
+    if "detection" in settings:
         sentences.append(
-            f"Proportions plus {settings['pseudocount']:g} became centred log-ratios. Metabolites "
-            f"detected in {100 * settings['detection']:g}% of samples were logged, unless already "
-            "transformed, and standardised, so effects are for one standard deviation."
+            f"Metabolites detected in {100 * settings['detection']:g}% of samples were logged, "
+            "unless already transformed, and standardised, so effects are for one standard "
+            "deviation."
         )
     if settings.get("regulated_only"):
         sentences.append("Only those that MiRKAT tied to the microbiome were tested.")
@@ -178,7 +183,10 @@ def _pathway_methods(result: Result) -> tuple[list[str], list[str]]:
         )
         papers.append(SPLITTING_PAPER)
     else:
-        sentences.append("Each measured metabolite was tested with the debiased lasso.")
+        sentences.append(
+            "Each measured metabolite was tested with the debiased lasso, using the "
+            "cross-validated error variance and a t distribution."
+        )
     sentences.append(
         f"Penalties were chosen by {settings['folds']}-fold cross-validation with seed "
         f"{settings['seed']}. {_fdr(result)}"
@@ -188,6 +196,8 @@ def _pathway_methods(result: Result) -> tuple[list[str], list[str]]:
 
 def _mediation_methods(result: Result) -> tuple[list[str], list[str]]:
     settings, sentences = result.settings, _design(result)
+    if result.facts.get("scaled_for_depth"):
+        sentences.append("Samples were scaled to a common depth by a robust size factor.")
     if settings.get("fold_change"):
         sentences.append(f"Exposures needed a log₂ fold change of {settings['fold_change']:g}.")
     if result.method != "calibrated":

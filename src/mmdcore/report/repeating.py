@@ -1,7 +1,9 @@
 """The command or call that repeats a run."""
 
+import re
 import shlex
 
+from mmdcore.prepare.options import IN_MEMORY
 from mmdcore.results import PathwayResult, Result
 
 _STATISTICS = {
@@ -20,10 +22,14 @@ def one_option_a_line(command: str) -> str:
 def repeat_in_python(result: Result) -> str:
     """Tables that were given in memory appear as names."""
     settings = {k: v for k, v in result.settings.items() if v not in (None, [], {})}
-    tables = {i["role"]: repr(i["file"]) if i["file"] else i["role"] for i in result.inputs}
+    tables = {
+        i["role"]: repr(i["file"]) if i["file"] else _variable(i["role"]) for i in result.inputs
+    }
     if not tables:
         function, given = _STATISTICS.get(result.method, ("npem", "exposures, mediators, outcome"))
-        arguments = [given, "covariates=covariates"]
+        optional = ["covariates"] * bool(result.facts["covariates"])
+        optional += result.facts.get("optional_inputs", [])
+        arguments = [given, *(f"{name}={name}" for name in optional)]
     elif isinstance(result, PathwayResult):
         function, arguments = "find_pathways", [_cohort(tables, None)]
         names = [role.removesuffix("_microbes") for role in tables if role.endswith("_microbes")]
@@ -32,8 +38,12 @@ def repeat_in_python(result: Result) -> str:
     else:
         exposures = tables.get("exposures") or repr(settings.pop("exposures"))
         function, arguments = "find_mediators", [exposures, tables["mediators"], tables["metadata"]]
-    arguments += [f"{name}={value!r}" for name, value in settings.items()]
+    arguments += [f"{k}={v!r}".replace(repr(IN_MEMORY), k) for k, v in settings.items()]
     return f"mmd.{function}(\n" + "".join(f"    {argument},\n" for argument in arguments) + ")"
+
+
+def _variable(role: str) -> str:
+    return re.sub(r"\W|^(?=\d)", "_", role)
 
 
 def _cohort(tables: dict[str, str], name: str | None) -> str:
