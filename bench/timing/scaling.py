@@ -72,6 +72,7 @@ def threads(setting: Setting) -> None:
 
 def interrupt(work: partial, after: float) -> float:
     """From the signal until the call has ended and its threads are idle."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     timer = threading.Timer(after, os.kill, (os.getpid(), signal.SIGINT))
     start = time.perf_counter()
     timer.start()

@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 from dataclasses import fields
+from functools import partial
 
 import pytest
 from click.testing import CliRunner
@@ -102,9 +103,10 @@ def test_ctrl_c_shows_no_traceback_and_leaves_no_folder(pathways, tmp_path):
     slow = "--stability", "all", "--resamples", "100000", "--jobs", "2", "--out", tmp_path / "out"
     terminal, child_end = os.openpty()
     command = [sys.executable, "-m", "mmdcore", *map(str, [*pathways, *slow])]
-    with subprocess.Popen(
-        command, stderr=child_end, env=os.environ | {"TQDM_NCOLS": "80", "TQDM_NROWS": "24"}
-    ) as process:
+    environment = os.environ | {"TQDM_NCOLS": "80", "TQDM_NROWS": "24"}
+    # A shell's background job ignores SIGINT, and so would its children.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=child_end, env=environment, preexec_fn=listen) as process:
         os.close(child_end)
         shown = b""
         while b"Resampling" not in shown:
