@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import termios
 from dataclasses import fields
 from functools import partial
 
@@ -103,10 +104,10 @@ def test_ctrl_c_shows_no_traceback_and_leaves_no_folder(pathways, tmp_path):
     slow = "--stability", "all", "--resamples", "100000", "--jobs", "2", "--out", tmp_path / "out"
     terminal, child_end = os.openpty()
     command = [sys.executable, "-m", "mmdcore", *map(str, [*pathways, *slow])]
-    environment = os.environ | {"TQDM_NCOLS": "80", "TQDM_NROWS": "24"}
+    termios.tcsetwinsize(terminal, (24, 80))
     # A shell's background job ignores SIGINT, and so would its children.
     listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    with subprocess.Popen(command, stderr=child_end, env=environment, preexec_fn=listen) as process:
+    with subprocess.Popen(command, stderr=child_end, preexec_fn=listen) as process:
         os.close(child_end)
         shown = b""
         while b"Resampling" not in shown:
