@@ -85,6 +85,22 @@ def real_designs(designs: Designs, count: int) -> None:
     show(f"A confounding covariate, and a two-class outcome, {count} replicates", with_mean(rows))
 
 
+def limits(designs: Designs, count: int) -> None:
+    cells = {
+        "`aligned`, null, n = 100": ("aligned", {"n": 100}),
+        "`aligned`, null, n = 50": ("aligned", {"n": 50}),
+        "`none`, power, n = 100": ("none", {"n": 100, "theta": 0.4}),
+        "`none`, power, two-class": ("none", {"two_class": True, "theta": 0.4}),
+    }
+    rows: dict[str, dict[str, float]] = {}
+    for title, (name, options) in cells.items():
+        for label, design in designs.items():
+            table = replicate(two_stage, count, name, design=design, **options)
+            figures = {label: rate(table), f"Published, {label}": rate(table, "p_debiased")}
+            rows.setdefault(title, {}).update(figures)
+    show(f"Rejections at 0.05 with less information, {count} replicates", pd.DataFrame(rows).T)
+
+
 def confounding(designs: Designs, count: int) -> None:
     def three_methods(s: Any) -> dict[str, Any]:
         tables = s.x, s.y, s.x_external, s.m_external
@@ -151,7 +167,9 @@ def drift(designs: Designs, count: int) -> None:
 
 
 def main() -> None:
-    simulated = {f.__name__: f for f in (scenarios, real_designs, confounding, recovery, drift)}
+    simulated = {
+        f.__name__: f for f in (scenarios, real_designs, limits, confounding, recovery, drift)
+    }
     parts = [*simulated, *pathway_cohorts.PARTS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"among {', '.join(parts)}")

@@ -43,6 +43,7 @@ class RotatedCohort:
             f"The guarded test on {n:,} samples and {p:,} microbes",
             "Use fewer microbes.",
         )
+        self.two_class = len(np.unique(y)) == 2
         terms = term_basis(n, covariates)
         x, self.spread = standardise(x)
         x, y = x - terms @ (terms.T @ x), y - terms @ (terms.T @ y)

@@ -11,6 +11,8 @@ QUANTILE = 1.959963984540054
 QUANTILE_OF_SPLITS = 2.241402727604947
 # What it costs to blame a typical one of the metabolite's own microbes for the association.
 OWN_PRICE = 3.4
+# Two classes keep about 2/π of the information, so direct effects are that much harder to see.
+TWO_CLASS_PRICE = OWN_PRICE * 2 / np.pi
 # The relative error of the external cohort's slope as a guide to the target's.
 TRANSPORT_ERROR = 0.2
 
@@ -20,7 +22,8 @@ def guarded_test(
 ) -> dict[str, Floats]:
     """`slope` undoes the lasso's shrinkage of Xγ, and `skill` is its t statistic."""
     standardised = gamma * slope[:, None] * cohort.spread
-    found = cohort.test(standardised, microbe_prices(standardised), quantile**2)
+    prices = microbe_prices(standardised, TWO_CLASS_PRICE if cohort.two_class else OWN_PRICE)
+    found = cohort.test(standardised, prices, quantile**2)
     effect, doubt = found["effect"], quantile**2 * (1 / skill**2 + TRANSPORT_ERROR**2)
     # At 1 the slope could be zero, and the effect as large as it likes.
     doubt = np.minimum(doubt, 1 - 1e-6)
@@ -42,9 +45,9 @@ def guarded_test(
     }
 
 
-def microbe_prices(gamma: Floats) -> Floats:
+def microbe_prices(gamma: Floats, least: float = OWN_PRICE) -> Floats:
     """The price of a direct effect rises to 2 log p as the microbe's part in γ falls to nothing."""
     size = abs(gamma) / np.maximum(abs(gamma).max(axis=1, keepdims=True), 1e-300)
     typical = np.sum(size**4, axis=1) / np.maximum(np.sum(size**2, axis=1), 1)
     ratio = np.maximum(typical[:, None] / np.maximum(size**2, 1e-100), 1)
-    return np.minimum(OWN_PRICE + np.log(ratio), max(2 * np.log(gamma.shape[1]), OWN_PRICE))
+    return np.minimum(least + np.log(ratio), max(2 * np.log(gamma.shape[1]), least))
