@@ -79,6 +79,7 @@ def subject_noise(folder: Path, count: int) -> None:
 
 
 def one_cohort(folder: Path, count: int) -> None:
+    count //= 2
     prism = mmd.Cohort(*(folder / f"prism/{n}.tsv" for n in ("species", "metabolites", "metadata")))
     data = prepare_pathways(prism, [], PathwayOptions(outcome="FecalCalprotectin"))
     x = (data.x - data.x.mean()) / data.x.std()
