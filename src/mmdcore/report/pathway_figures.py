@@ -109,13 +109,13 @@ def plot_roles(
     figure, ax = canvas(ax, 1.1 + 0.2 * max(len(rows), 7))
     ends = {"gamma": (0.86, 0.8), "beta": (0.86, 0.12)}
     heights = np.linspace(1, 0, len(rows) + 2)[1:-1] * 1.1 - 0.05
-    labels = distinct_names(rows["microbe"].tolist(), 28)
+    labels = distinct_names(rows["microbe"].tolist(), 32)
     for (index, row), height, label in zip(rows.iterrows(), heights, labels, strict=True):
         colour, marker = _ROLE_STYLES[row["role"]]
         for leg, (x, y) in ends.items():
             if size := sizes[leg].to_dict()[index]:
                 line = "-" if row[leg] > 0 else "--"
-                ax.plot([0.46, x - 0.1], [height, y], line, color=colour, lw=0.5 + 1.8 * size)
+                ax.plot([0.46, x - 0.05], [height, y], line, color=colour, lw=0.5 + 1.8 * size)
         ax.plot(0.46, height, marker, color=colour, markersize=5.5)
         ax.text(0.435, height, label, ha="right", va="center", fontsize=8.5, **PLAIN)
     ax.annotate("", (0.86, 0.22), (0.86, 0.7), arrowprops={"arrowstyle": "-|>", "color": INK})
