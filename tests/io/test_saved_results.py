@@ -60,9 +60,7 @@ def test_a_loaded_result_saves_to_the_same_bytes(demo_folder, kind, tmp_path):
 def test_a_folder_of_format_1_opens_whole(kind, tmp_path):
     folder = RELEASED / "format-1" / kind
     result = mmd.load(folder)
-    written = pd.read_csv(
-        folder / "results.tsv", sep="\t", index_col=0, float_precision="round_trip"
-    )
+    written = pd.read_csv(folder / "results.tsv", sep="\t", index_col=0)
     written = written.rename(index=lambda name: name.removeprefix("'"))
     assert_frame_equal(result.table.select_dtypes(float), written.select_dtypes(float))
     assert len(result.hits)

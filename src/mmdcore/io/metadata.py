@@ -78,7 +78,7 @@ def read_metadata(
     columns = {}
     for column in read.cells.columns.drop(heading):
         values = read.values(column)
-        columns[column] = values.mask(values == "")
+        columns[column] = values.mask(values == "").infer_objects()
         if column not in read.categorical and names.plain(column) not in names.ID_HEADINGS:
             numbers = read.numbers(values)
             if numbers.count() == (values != "").sum():
